@@ -18,7 +18,7 @@ from pathlib import Path
 
 from recording_workload import PATH, Conversation
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.record.recorder import Recorder
 from promptwire.store.store import Store
 

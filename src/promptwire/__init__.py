@@ -45,8 +45,8 @@ if TYPE_CHECKING:
     from promptwire.assemble.site import PromptWarning
     from promptwire.assemble.skills import Skills, skills
     from promptwire.assemble.turn import Turn
-    from promptwire.core.errors import PromptwireError
-    from promptwire.core.receipt import Cut
+    from promptwire.model.errors import PromptwireError
+    from promptwire.model.receipt import Cut
     from promptwire.replies.detectors import Finding
     from promptwire.replies.guard import Guarded, aguard, guard
 else:

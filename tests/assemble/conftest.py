@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from promptwire.core.receipt import SPOOL_VARIABLE, Note
+from promptwire.model.receipt import SPOOL_VARIABLE, Note
 
 
 @pytest.fixture(autouse=True)

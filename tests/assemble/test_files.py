@@ -4,7 +4,7 @@ import time
 import pytest
 
 import promptwire as pw
-from promptwire.core import tokens
+from promptwire.text import tokens
 
 
 def test_a_file_is_read_again_when_it_changes_even_at_once_and_at_the_same_size(project):

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 import promptwire as pw
-from promptwire.core import tokens
+from promptwire.text import tokens
 
 
 def pinned_facts(size):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import promptwire as pw
-from promptwire.core import tokens
+from promptwire.text import tokens
 
 pytestmark = pytest.mark.filterwarnings("ignore::promptwire.PromptWarning")
 

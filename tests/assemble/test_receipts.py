@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 import promptwire as pw
-from promptwire.core.receipt import SPOOL_VARIABLE
+from promptwire.model.receipt import SPOOL_VARIABLE
 
 ELSEWHERE = "Defined far from the call."
 

@@ -1,8 +1,8 @@
 import pytest
 
-from promptwire.explain.cost.breaks import cache_breaks
-from promptwire.explain.scene import Scene
+from promptwire.reports.cost.breaks import cache_breaks
 from promptwire.store.store import Store
+from promptwire.trace.scene import Scene
 from tests.support import formats
 from tests.support.billing import RULES, billed
 from tests.support.recording import chat, post, record, said, system, user

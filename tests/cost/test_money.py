@@ -1,7 +1,7 @@
 import pytest
 
-from promptwire.core import tokens
-from promptwire.explain.cost.edit import days_to_repay
+from promptwire.reports.cost.edit import days_to_repay
+from promptwire.text import tokens
 from tests.support import formats
 from tests.support.billing import RULES, billed
 from tests.support.recording import chat, record, said, system, user

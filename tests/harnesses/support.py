@@ -1,5 +1,5 @@
-from promptwire.core.request import Block, Request
 from promptwire.harnesses import registry
+from promptwire.model.request import Block, Request
 from promptwire.sources.disk import Disk
 
 

@@ -2,8 +2,8 @@
 
 import json
 
-from promptwire.core.request import Block
 from promptwire.harnesses import registry
+from promptwire.model.request import Block
 from tests.harnesses.support import causes, disk, losses, lost_text, request, skill, skill_list, survey
 from tests.harnesses.traps import padding, words
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from promptwire.core.files import File
-from promptwire.core.workspace import Setting, Snapshot
 from promptwire.harnesses import registry
+from promptwire.model.files import File
+from promptwire.model.workspace import Setting, Snapshot
 from tests.harnesses.support import causes, disk, request, skill, survey
 
 SETTINGS = {

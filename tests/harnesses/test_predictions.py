@@ -2,8 +2,8 @@
 
 import pytest
 
-from promptwire.core.workspace import Snapshot
 from promptwire.harnesses import registry
+from promptwire.model.workspace import Snapshot
 from promptwire.sources.disk import Disk
 from tests.harnesses.traps import Traps, predicted, scenarios
 

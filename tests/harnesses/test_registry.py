@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from promptwire.core.errors import PromptwireError
 from promptwire.harnesses import registry
+from promptwire.model.errors import PromptwireError
 from tests.harnesses.support import disk, request
 
 

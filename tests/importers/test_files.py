@@ -7,7 +7,7 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.record.importers import documents
 from promptwire.store.store import Store
 from promptwire.wire.registry import parse_reply, parse_request

@@ -1,7 +1,7 @@
 import pytest
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.workspace import Snapshot
+from promptwire.model.errors import PromptwireError
+from promptwire.model.workspace import Snapshot
 from promptwire.plan.targets import load_plan
 from promptwire.sources.disk import Disk
 

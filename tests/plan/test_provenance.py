@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 from promptwire.plan.provenance import expiry, read_promotions
 from promptwire.sources.disk import Disk
 

@@ -9,9 +9,9 @@ import yaml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import File
-from promptwire.core.passage import Place
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import File
+from promptwire.model.passage import Place
 from promptwire.plan.profile import Profile
 from promptwire.plan.rendering import render
 

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from promptwire.record.proxy import relay
-from promptwire.record.proxy.tap import MAX_BODY_BYTES
+from promptwire.proxy import relay
+from promptwire.proxy.tap import MAX_BODY_BYTES
 from tests.support.proxies import eventually, forward
 from tests.support.upstream import LAST_CHUNK, STREAM_HEAD, Upstream, chat, chunk, completion, delta, whole
 

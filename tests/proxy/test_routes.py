@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from promptwire.core.errors import PromptwireError
-from promptwire.record.proxy.dialer import proxy_for
-from promptwire.record.proxy.origins import Origin
-from promptwire.record.proxy.trust import write_bundles
+from promptwire.model.errors import PromptwireError
+from promptwire.proxy.dialer import proxy_for
+from promptwire.proxy.origins import Origin
+from promptwire.proxy.trust import write_bundles
 from promptwire.record.run_environment import DUMMY_KEY, OpenedHosts, dummy_keys, proxy_variables
 from promptwire.sources.disk import Disk
 from tests.support.proxies import eventually, forward, post

@@ -12,8 +12,8 @@ from wsproto.connection import Connection, ConnectionType
 from wsproto.events import TextMessage
 from wsproto.extensions import PerMessageDeflate
 
-from promptwire.record.proxy import frames
-from promptwire.record.proxy.frames import Messages, UnreadableSocket
+from promptwire.proxy import frames
+from promptwire.proxy.frames import Messages, UnreadableSocket
 from promptwire.wire.registry import parse_reply, parse_request
 from tests.support.proxies import eventually, forward
 

@@ -5,13 +5,13 @@ import json
 
 import pytest
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.request import Block, Reply, Request, ToolCall
 from promptwire.harnesses import registry
 from promptwire.harnesses.base import Identity
-from promptwire.record.standin.model import TEXT, StandIn
-from promptwire.record.standin.schema import example
-from promptwire.record.standin.script import LoadSkill, read_script
+from promptwire.model.errors import PromptwireError
+from promptwire.model.request import Block, Reply, Request, ToolCall
+from promptwire.proxy.standin.model import TEXT, StandIn
+from promptwire.proxy.standin.schema import example
+from promptwire.proxy.standin.script import LoadSkill, read_script
 from promptwire.record.writer.messages import Job
 from promptwire.wire.registry import parse_reply
 from tests.support.upstream import chat

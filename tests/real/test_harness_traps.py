@@ -6,10 +6,10 @@ runs the same on the newest version of each.
 
 import pytest
 
-from promptwire.explain.scene import Scene
-from promptwire.explain.why import why
 from promptwire.harnesses import registry
 from promptwire.store.store import Store
+from promptwire.trace.scene import Scene
+from promptwire.why.ask import why
 from tests.harnesses.traps import Traps, scenarios
 from tests.real import agents
 

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from promptwire.core.receipt import Checkpoint, Cut, Receipt
 from promptwire.harnesses.registry import NAMES
+from promptwire.model.receipt import Checkpoint, Cut, Receipt
 from promptwire.store.store import Store
 from tests.support.recording import (
     called,

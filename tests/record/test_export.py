@@ -1,6 +1,6 @@
 import json
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.store.store import Store
 from tests.support.recording import chat, record, response, said, system, user
 

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
-from promptwire.explain.scene import Scene
-from promptwire.record.replay.arms import Change, build_arms
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
+from promptwire.replay.arms import Change, build_arms
 from promptwire.sources.disk import Disk
 from promptwire.store.store import Store
+from promptwire.trace.scene import Scene
 from promptwire.wire.registry import parse_request
 from tests.support import formats
 from tests.support.recording import called, chat, post, record, response, returned, system, user

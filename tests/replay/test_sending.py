@@ -3,10 +3,10 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.history import Record
-from promptwire.record.replay import chance
-from promptwire.record.replay.destination import destination
+from promptwire.model.errors import PromptwireError
+from promptwire.model.history import Record
+from promptwire.replay import chance
+from promptwire.replay.destination import destination
 from tests.support import formats
 from tests.support.recording import chat, record, system, user
 from tests.support.upstream import Upstream, completion, whole

@@ -1,6 +1,6 @@
 import pytest
 
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 from promptwire.sources.git import Revision, versions
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import promptwire
-from promptwire.core.files import File
+from promptwire.model.files import File
 from promptwire.sources.literals import passages
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 from promptwire.store import database
 from promptwire.store.chains import CHAIN_LENGTH
 from promptwire.store.store import DamagedRecord, Store

@@ -1,7 +1,7 @@
 import os
 import time
 
-from promptwire.core.receipt import Receipt
+from promptwire.model.receipt import Receipt
 from promptwire.store.prune import prune
 from promptwire.store.store import Store
 from tests.support.recording import chat, everything_stored, record, recorder, response, said, system, user

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from promptwire.core.files import File
-from promptwire.core.passage import Piece
-from promptwire.core.receipt import Checkpoint, Cut, Receipt
-from promptwire.core.workspace import Setting
+from promptwire.model.files import File
+from promptwire.model.passage import Piece
+from promptwire.model.receipt import Checkpoint, Cut, Receipt
+from promptwire.model.workspace import Setting
 from promptwire.record.recorder import Recorder
 from promptwire.sources.disk import Disk
 from promptwire.store.store import Store

@@ -3,10 +3,10 @@ import stat
 
 import pytest
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Piece
-from promptwire.core.receipt import Checkpoint, Receipt
-from promptwire.core.request import Exchange
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Piece
+from promptwire.model.receipt import Checkpoint, Receipt
+from promptwire.model.request import Exchange
 from promptwire.sources.disk import find_setting
 from promptwire.store.location import store_folder
 from promptwire.store.store import Store

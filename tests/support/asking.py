@@ -1,11 +1,11 @@
 """`why` and `blame` on a project's store, without starting a process."""
 
-from promptwire.core.passage import Place
-from promptwire.explain.blame import trace
-from promptwire.explain.scene import Scene
-from promptwire.explain.why import WholeFile, why
+from promptwire.model.passage import Place
 from promptwire.sources.disk import Disk
 from promptwire.store.store import Store
+from promptwire.trace.blame import trace
+from promptwire.trace.scene import Scene
+from promptwire.why.ask import WholeFile, why
 
 
 def ask(project, text=None, *, file=None, line=None, request=None):

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from promptwire.core.request import Reply, Usage
+from promptwire.model.request import Reply, Usage
 from promptwire.wire.registry import answer
 
 START = 1_772_359_200

@@ -2,7 +2,7 @@
 
 import json
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 
 SCHEMA = {"type": "object", "properties": {"port": {"type": "string", "description": "The port's name"}}}
 ABOUT = "Look up the tide table."

@@ -3,7 +3,7 @@
 import json
 import time
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.record.recorder import Recorder
 from promptwire.store.store import Store
 

@@ -7,8 +7,8 @@ import struct
 import threading
 from dataclasses import dataclass
 
-from promptwire.record.proxy.authority import Authority
-from promptwire.record.proxy.origins import Origin
+from promptwire.proxy.authority import Authority
+from promptwire.proxy.origins import Origin
 
 CHAT = "/v1/chat/completions"
 STREAM_HEAD = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from promptwire.explain.diff.align import align
+from promptwire.reports.diff.align import align
 from tests.support.recording import called, chat, record, returned, said, system, user
 
 RULE = "Once you have hung up, say nothing more at all."

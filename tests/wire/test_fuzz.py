@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from promptwire.core.request import Reply, ToolCall, Usage
+from promptwire.model.request import Reply, ToolCall, Usage
 from promptwire.wire import sockets, streams
 from promptwire.wire.credentials import scrub
 from promptwire.wire.registry import answer, parse_reply, parse_request

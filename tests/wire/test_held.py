@@ -1,4 +1,4 @@
-from promptwire.core.request import Reply, ToolCall
+from promptwire.model.request import Reply, ToolCall
 from promptwire.wire.held import names, rebuild
 from promptwire.wire.registry import parse_request
 from tests.support.formats import exchange

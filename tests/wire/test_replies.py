@@ -7,8 +7,8 @@ import pytest
 import zstandard
 from msgspec.structs import replace
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.request import Reply, ToolCall, Usage
+from promptwire.model.errors import PromptwireError
+from promptwire.model.request import Reply, ToolCall, Usage
 from promptwire.wire.codings import decode_body
 from promptwire.wire.registry import answer, parse_reply
 from promptwire.wire.streams import events

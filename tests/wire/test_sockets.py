@@ -1,6 +1,6 @@
 import json
 
-from promptwire.core.request import Reply, ToolCall
+from promptwire.model.request import Reply, ToolCall
 from promptwire.wire import sockets
 from promptwire.wire.registry import parse_reply, parse_request
 from tests.support.formats import exchange

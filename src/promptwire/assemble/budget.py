@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from promptwire.assemble.site import PromptWarning
-from promptwire.core import tokens
-from promptwire.core.display import excerpt
-from promptwire.core.errors import PromptwireError
-from promptwire.core.receipt import Cut
+from promptwire.model.errors import PromptwireError
+from promptwire.model.receipt import Cut
+from promptwire.text import tokens
+from promptwire.text.display import excerpt
 
 _NAMED_CUTS = 3
 

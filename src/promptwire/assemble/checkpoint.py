@@ -11,10 +11,10 @@ from promptwire.assemble.layered import tool_name
 from promptwire.assemble.prompt import Prompt
 from promptwire.assemble.site import call_site
 from promptwire.assemble.turn import Turn
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import decode
-from promptwire.core.passage import Place
-from promptwire.core.receipt import Checkpoint
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import decode
+from promptwire.model.passage import Place
+from promptwire.model.receipt import Checkpoint
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ def checkpoint(name: str, held: T, *, agent: str = "", tools: Iterable[object] =
         raise PromptwireError("a checkpoint has no name", 'call it as checkpoint("spec", spec)')
     if spool.is_open():
         site = call_site()
-        from promptwire.core.secrets import mask
+        from promptwire.text.secrets import mask
 
         text, partial = _text_within(held)
         names = tuple(filter(None, map(tool_name, [tools] if isinstance(tools, str) else tools)))

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from promptwire.assemble.layers import Part
 from promptwire.assemble.receipt import Section
-from promptwire.core.display import excerpt, plural, safe, short_path
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
+from promptwire.text.display import excerpt, plural, safe, short_path
 
 
 def draw(sections: Sequence[Section], format: str) -> str:

@@ -12,9 +12,9 @@ from promptwire.assemble.filling import Form, Syntax, Values, check_syntax, comp
 from promptwire.assemble.layers import NOTHING, SEPARATOR, Layer, Part
 from promptwire.assemble.site import Site, call_site
 from promptwire.assemble.watched import PathLike, Watched, absolute, trimmed
-from promptwire.core.causes import Cause
-from promptwire.core.passage import Passage
-from promptwire.core.receipt import Cut
+from promptwire.model.causes import Cause
+from promptwire.model.passage import Passage
+from promptwire.model.receipt import Cut
 
 
 class FileLayer(Layer):

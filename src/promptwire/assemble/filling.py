@@ -7,9 +7,9 @@ from typing import Any, Literal, Protocol, get_args
 
 from msgspec import Struct
 
-from promptwire.core.errors import PromptwireError, nearest
-from promptwire.core.passage import Passage, Piece
-from promptwire.core.template import Template
+from promptwire.model.errors import PromptwireError, nearest
+from promptwire.model.passage import Passage, Piece
+from promptwire.text.template import Template
 
 Syntax = Literal["template", "format", "literal"]
 Values = Mapping[str, object]
@@ -128,7 +128,7 @@ def _near_misses(text: str) -> dict[str, tuple[int, str, str]]:
     """By name, what looks like a placeholder and is none: its offset, its spelling and the fix."""
     misses = {}
     if expressions := list(re.finditer(_EXPRESSION, text)):
-        from promptwire.core.code_samples import code_samples
+        from promptwire.text.code_samples import code_samples
 
         edges = [edge for sample in code_samples(text) for edge in sample]
         fix = "a template has no filters or logic: work the value out in Python, and write {{ name }} or {{ name.key }}"

@@ -8,7 +8,7 @@ from promptwire.assemble.filling import Syntax, Values, sorted_json
 from promptwire.assemble.layers import Layer, Text
 from promptwire.assemble.prompt import Prompt
 from promptwire.assemble.site import Site, call_site
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 
 
 def layered_prompt(

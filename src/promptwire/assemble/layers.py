@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from promptwire.assemble.filling import Syntax, Traced, Values, check_syntax, compile_form
 from promptwire.assemble.site import Site, call_site
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Passage
-from promptwire.core.receipt import Cut
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Passage
+from promptwire.model.receipt import Cut
 
 SEPARATOR = "\n\n"
 NOTHING = Passage("", ())

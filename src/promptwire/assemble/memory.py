@@ -11,10 +11,10 @@ from promptwire.assemble.budget import Budget, budget_of
 from promptwire.assemble.filling import Values
 from promptwire.assemble.layers import Layer, Part
 from promptwire.assemble.site import Site, call_site
-from promptwire.core.display import excerpt, plural
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Passage, Piece
-from promptwire.core.receipt import Cut
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Passage, Piece
+from promptwire.model.receipt import Cut
+from promptwire.text.display import excerpt, plural
 
 
 class Fact(Struct, frozen=True):

@@ -10,7 +10,7 @@ from promptwire.assemble.filling import Values
 from promptwire.assemble.layers import Layer, Part, Tail, as_layer
 from promptwire.assemble.site import call_site
 from promptwire.assemble.turn import Turn
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 
 _UNCHANGING = frozenset({str, int, float, bool})
 

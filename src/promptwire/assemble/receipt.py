@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from promptwire.assemble.layers import SEPARATOR, Part
-from promptwire.core import receipt as notes
-from promptwire.core.passage import Piece
-from promptwire.core.receipt import Cut
+from promptwire.model import receipt as notes
+from promptwire.model.passage import Piece
+from promptwire.model.receipt import Cut
 
 Section = tuple[str, Sequence[Part]]  # "baseline", "mode", "once" or "tail", and its parts
 

@@ -11,9 +11,9 @@ from promptwire.assemble.filling import Values
 from promptwire.assemble.layers import Layer, Part
 from promptwire.assemble.site import Site, call_site
 from promptwire.assemble.watched import PathLike, Watched, absolute, read_text, trimmed
-from promptwire.core.errors import PromptwireError, nearest
-from promptwire.core.passage import Passage, Piece
-from promptwire.core.receipt import Cut
+from promptwire.model.errors import PromptwireError, nearest
+from promptwire.model.passage import Passage, Piece
+from promptwire.model.receipt import Cut
 from promptwire.sources.front_matter import front_matter
 
 MAX_DEPTH = 4

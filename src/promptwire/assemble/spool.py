@@ -7,7 +7,7 @@ from _thread import allocate_lock
 import msgspec
 
 from promptwire.assemble.site import PromptWarning, warn
-from promptwire.core.receipt import SPOOL_VARIABLE, Note, Receipt
+from promptwire.model.receipt import SPOOL_VARIABLE, Note, Receipt
 
 
 class _Writer:

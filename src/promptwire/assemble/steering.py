@@ -8,7 +8,7 @@ from promptwire.assemble.layers import Layer, Text
 from promptwire.assemble.prompt import Prompt, one_turn_layer, prompt_of
 from promptwire.assemble.site import call_site
 from promptwire.assemble.turn import Turn, joined
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 
 _MAX_OPEN_TURNS = 256
 

@@ -9,8 +9,8 @@ from promptwire.assemble.budget import LossError, LossWarning, describe
 from promptwire.assemble.layers import SEPARATOR, Part
 from promptwire.assemble.receipt import Receipt, Section, as_note, spans_of
 from promptwire.assemble.site import PromptWarning, warn
-from promptwire.core.display import plural
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
+from promptwire.text.display import plural
 
 # The end of a prompt is strong because little else is there.
 MAX_TAIL_RULES = 5

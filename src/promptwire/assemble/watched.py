@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import MAX_FILE_BYTES, File
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import MAX_FILE_BYTES, File
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]

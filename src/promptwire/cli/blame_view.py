@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from promptwire.cli.output import Style, complain, say, width
 from promptwire.cli.verdict_view import describe
-from promptwire.core.display import excerpt, plural
-from promptwire.core.verdict import Span
-from promptwire.explain.blame import totals
-from promptwire.explain.scene import Scene
+from promptwire.model.verdict import Span
+from promptwire.text.display import excerpt, plural
+from promptwire.trace.blame import totals
+from promptwire.trace.scene import Scene
 
 _WIDEST_MARGIN = 44
 _PREVIEW = 72

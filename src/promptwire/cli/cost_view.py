@@ -6,10 +6,10 @@ from collections import defaultdict
 from promptwire.cli.output import say, shown
 from promptwire.cli.quantities import money
 from promptwire.cli.table import print_table
-from promptwire.core.display import plural
-from promptwire.explain.cost.breaks import Break
-from promptwire.explain.cost.edit import EditCost
-from promptwire.explain.cost.report import Charge, Cost
+from promptwire.reports.cost.breaks import Break
+from promptwire.reports.cost.edit import EditCost
+from promptwire.reports.cost.report import Charge, Cost
+from promptwire.text.display import plural
 
 _SOURCES_SHOWN, _PLACES_SHOWN, _REQUESTS_SHOWN = 25, 10, 6
 

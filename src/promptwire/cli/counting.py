@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from promptwire.core import tokens
+from promptwire.text import tokens
 
 
 @contextmanager

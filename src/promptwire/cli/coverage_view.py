@@ -7,8 +7,8 @@ from itertools import groupby
 
 from promptwire.cli.output import say, shown
 from promptwire.cli.table import print_table
-from promptwire.core.display import excerpt, plural
-from promptwire.explain.coverage.report import Coverage, FileCoverage, Group, LineCoverage, Loss
+from promptwire.reports.coverage.report import Coverage, FileCoverage, Group, LineCoverage, Loss
+from promptwire.text.display import excerpt, plural
 
 _MOST_STRETCHES = 8  # for each file
 _MOST_NAMES = 20

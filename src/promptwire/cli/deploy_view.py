@@ -5,8 +5,8 @@ from collections import Counter
 from itertools import groupby
 
 from promptwire.cli.output import complain, say, shown
-from promptwire.core.display import plural
-from promptwire.ship.review import Change, Review
+from promptwire.deploy.review import Change, Review
+from promptwire.text.display import plural
 
 _MOST_OF_A_KIND = 10
 _LAYERS = {"always": "always on", "on-trigger": "on trigger", "data": "as data", None: "layer unknown"}

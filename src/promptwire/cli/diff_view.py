@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from promptwire.cli.output import Part, Style, say, shown, width
-from promptwire.core.display import excerpt, plural
-from promptwire.core.history import Record
-from promptwire.explain.diff.align import Marks
-from promptwire.explain.diff.report import Change, Diff, Kind
+from promptwire.model.history import Record
+from promptwire.reports.diff.align import Marks
+from promptwire.reports.diff.report import Change, Diff, Kind
+from promptwire.text.display import excerpt, plural
 
 _SIGNS: dict[Kind, tuple[str, Style]] = {
     "left": ("-", "red"),

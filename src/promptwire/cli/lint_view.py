@@ -3,8 +3,8 @@
 import unicodedata
 
 from promptwire.cli.output import Style, say, shown
-from promptwire.core.display import plural, safe
 from promptwire.lint.finding import Finding, Report
+from promptwire.text.display import plural, safe
 
 
 def print_report(report: Report) -> None:

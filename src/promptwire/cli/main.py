@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from promptwire.cli.output import complain
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 
 GROUPS = {
     "record": {

@@ -7,7 +7,7 @@ from typing import Literal, TextIO
 
 import msgspec
 
-from promptwire.core.display import safe, short_path
+from promptwire.text.display import safe, short_path
 
 Style = Literal["bold", "dim", "red", "green", "yellow", "blue", "cyan"]
 Part = str | tuple[str, Style | None]

@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from promptwire.cli.output import complain, say
-from promptwire.core.display import plural
 from promptwire.record.run import RunResult
+from promptwire.text.display import plural
 
 _MAX_HOSTS = 12
 _HANDLING = {

@@ -5,9 +5,9 @@ import sys
 from promptwire.cli.output import say
 from promptwire.cli.quantities import money
 from promptwire.cli.table import print_table
-from promptwire.core.display import excerpt, plural
-from promptwire.record.replay.destination import Destination
-from promptwire.record.replay.trial import Estimate, Outcome
+from promptwire.replay.destination import Destination
+from promptwire.replay.trial import Estimate, Outcome
+from promptwire.text.display import excerpt, plural
 
 
 def print_plan(request: int, labels: list[str], price: Estimate, target: Destination, notes: list[str]) -> None:

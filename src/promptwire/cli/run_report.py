@@ -3,9 +3,9 @@
 import sys
 
 from promptwire.cli.output import Style, say, shown
-from promptwire.core.display import plural
-from promptwire.core.history import History
-from promptwire.explain.summary import summarise
+from promptwire.model.history import History
+from promptwire.reports.summary import summarise
+from promptwire.text.display import plural
 
 _STYLES: dict[str, Style] = {"whole": "green", "cut": "yellow", "not sent": "red", "unknown": "yellow"}
 _MOST_WAITING = 5

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from unicodedata import combining, east_asian_width
 
 from promptwire.cli.output import say, width
-from promptwire.core.display import safe
+from promptwire.text.display import safe
 
 _GAP = "  "
 _LAST_COLUMN = 24

@@ -4,10 +4,10 @@ import textwrap
 from typing import TextIO
 
 from promptwire.cli.output import Part, Style, say, width
-from promptwire.core.display import excerpt
-from promptwire.core.history import Record
-from promptwire.core.verdict import Lines, Step, Verdict
-from promptwire.explain.scene import Scene
+from promptwire.model.history import Record
+from promptwire.model.verdict import Lines, Step, Verdict
+from promptwire.text.display import excerpt
+from promptwire.trace.scene import Scene
 
 _LABELS = {
     "source": "written",

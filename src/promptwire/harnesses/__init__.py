@@ -2,5 +2,5 @@
 
 The same description serves `why`, `lint` and `deploy`. It only finds files and explains an absence;
 a recorded request outranks it. `loading/` holds what harnesses have in common, and `registry` lists them.
-May import `wire`, `sources` and `core`.
+May import `wire`, `sources`, `text` and `model`.
 """

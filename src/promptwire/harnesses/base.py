@@ -6,12 +6,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from promptwire.core.causes import Loss
-from promptwire.core.history import AgentKind
-from promptwire.core.request import Reply, Request, ToolCall
-from promptwire.core.workspace import Workspace
+from promptwire.model.causes import Loss
+from promptwire.model.files import Channel
+from promptwire.model.history import AgentKind
+from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.workspace import Workspace
 
-FileKind = Literal["standing", "memory", "import", "rule", "skill", "skill-file", "agent", "setting"]
+FileKind = Literal["standing", "memory", "import", "rule", "skill", "skill-file", "agent", "setting", "supplier"]
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -30,6 +31,7 @@ class Entry(Struct, frozen=True, gc=False):
     description: tuple[int, int] | None = None  # the part of an on-trigger file that is always on
     body: int = 0  # where the text after the front matter starts
     foreign: bool = False  # unread because it is meant for another harness or profile, which is rarely a mistake
+    channel: Channel = "file"  # a `supplier` is a hook's script or a server's source: only its literals are prompt text
 
 
 class Identity(Struct, frozen=True):

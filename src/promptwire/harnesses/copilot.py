@@ -4,10 +4,6 @@ import os
 import re
 from functools import partial
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
-from promptwire.core.request import Request, ToolCall
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, FileKind, Harness, Identity
 from promptwire.harnesses.loading.agents import add_agents
 from promptwire.harnesses.loading.descriptions import note_unlisted, shown_length, starver
@@ -21,6 +17,10 @@ from promptwire.harnesses.loading.requests import has_tools, labelled, user_text
 from promptwire.harnesses.loading.settings import Layers, strings
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey, inside
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
+from promptwire.model.request import Request, ToolCall
+from promptwire.model.workspace import Workspace
 
 _OWN = ".github/copilot-instructions.md"
 _NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")

@@ -7,10 +7,6 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
-from promptwire.core.request import Reply, Request, ToolCall
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, FileKind, Harness, Identity
 from promptwire.harnesses.loading.agents import add_agents, add_commands, read_agent
 from promptwire.harnesses.loading.descriptions import note_unlisted
@@ -23,6 +19,10 @@ from promptwire.harnesses.loading.requests import agent_version, has_tools, user
 from promptwire.harnesses.loading.settings import Layers, Settings, is_false, mapping, strings
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey, inside, place
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
+from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.workspace import Workspace
 
 _SKILL_RULES = SkillRules(
     "the model calls activate_skill({!r})",

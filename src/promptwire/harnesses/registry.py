@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.request import Request
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Harness
+from promptwire.model.errors import PromptwireError
+from promptwire.model.request import Request
+from promptwire.model.workspace import Workspace
 
 NAMES = ("hermes", "openclaw", "claude-code", "codex", "gemini", "opencode", "copilot", "vscode")
 

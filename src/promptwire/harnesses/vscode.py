@@ -5,10 +5,6 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
-from promptwire.core.request import Request, ToolCall
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, FileKind, Harness, Identity
 from promptwire.harnesses.loading.agents import add_agents, add_commands
 from promptwire.harnesses.loading.globs import matches_all, patterns
@@ -19,6 +15,10 @@ from promptwire.harnesses.loading.requests import has_tools, user_texts
 from promptwire.harnesses.loading.settings import Layers, is_false, is_true, mapping
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
+from promptwire.model.request import Request, ToolCall
+from promptwire.model.workspace import Workspace
 
 _OWN = ".github/copilot-instructions.md"
 _CLAUDE_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")

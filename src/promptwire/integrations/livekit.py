@@ -12,7 +12,7 @@ from livekit.agents.voice.generation import INSTRUCTIONS_MESSAGE_ID
 from promptwire.assemble.layers import Layer
 from promptwire.assemble.prompt import Prompt
 from promptwire.assemble.steering import Steering
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 
 __all__ = ["PromptAgent"]
 

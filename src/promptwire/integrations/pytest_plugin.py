@@ -23,8 +23,8 @@ def pytest_configure(config: pytest.Config) -> None:
 def promptwire(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> "Iterator[Recorded]":
     """Answers the test's model calls with a stand-in, and records them. Make model clients after it has started."""
     from promptwire.integrations.testing import Recorded
+    from promptwire.proxy.standin.script import steps_of
     from promptwire.record.run import RunOptions, recording
-    from promptwire.record.standin.script import steps_of
     from promptwire.wire.hosts import PROVIDERS
 
     marker = request.node.get_closest_marker("promptwire")

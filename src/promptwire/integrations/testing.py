@@ -6,14 +6,14 @@ from io import StringIO
 from msgspec import Struct
 
 from promptwire.cli.verdict_view import print_verdict
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
-from promptwire.core.verdict import Verdict
-from promptwire.explain.scene import Scene
-from promptwire.explain.why import WholeFile, why, why_without_request
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
+from promptwire.model.verdict import Verdict
 from promptwire.record.run import Recording, RunOptions
 from promptwire.sources.disk import Disk
 from promptwire.store.store import Store
+from promptwire.trace.scene import Scene
+from promptwire.why.ask import WholeFile, why, why_without_request
 
 __all__ = ["Recorded", "SentRequest"]
 

@@ -2,5 +2,5 @@
 
 `gather` reads a workspace into a `Project` of `Document`s. Each file in `rules/` holds one `Rule`, whose check turns
 a project into `Hit`s. `report.lint` runs them and gives `Finding`s.
-May import `explain`, `plan`, `harnesses`, `assemble`, `wire`, `sources` and `core`. It writes nothing and runs nothing.
+May import `why` and the packages below it. It writes nothing and runs nothing.
 """

@@ -3,9 +3,9 @@
 import os
 import re
 
-from promptwire.core.files import File
 from promptwire.harnesses.base import Entry
 from promptwire.harnesses.loading.lookalikes import STANDING_NAMES
+from promptwire.model.files import File
 from promptwire.sources.data import flag
 from promptwire.sources.front_matter import FrontMatter, front_matter
 

@@ -5,12 +5,12 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import Literal
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
-from promptwire.core.passage import Passage, Piece, Place
 from promptwire.harnesses.base import Entry
 from promptwire.lint.finding import Hit
 from promptwire.lint.prose import Prose, Sentence, read_prose
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
+from promptwire.model.passage import Passage, Piece, Place
 from promptwire.sources.front_matter import FrontMatter, front_matter
 from promptwire.sources.lines import LineIndex
 

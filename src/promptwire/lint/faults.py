@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from promptwire.core.causes import Cause, Loss
 from promptwire.harnesses.base import Entry
 from promptwire.lint.document import Document
 from promptwire.lint.project import Project
 from promptwire.lint.readers import Reader, reads
+from promptwire.model.causes import Cause, Loss
 
 SIZE = ("truncated", "starved")
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from promptwire.core.passage import Place
+from promptwire.model.passage import Place
 
 if TYPE_CHECKING:
     from promptwire.lint.project import Project

@@ -5,9 +5,9 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
-from promptwire.core.display import safe
 from promptwire.lint.finding import Finding, Report
 from promptwire.lint.rules import RULES
+from promptwire.text.display import safe
 
 # In a SARIF message, brackets make a link and braces an argument.
 _IN_SARIF = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})

@@ -3,20 +3,20 @@
 import os
 from collections.abc import Sequence
 
-from promptwire.core.display import plural
-from promptwire.core.files import File
-from promptwire.core.passage import Passage
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry
 from promptwire.lint import conventions
 from promptwire.lint.document import Document, Layer
 from promptwire.lint.project import Project
 from promptwire.lint.readers import find_readers, reads
 from promptwire.lint.traffic import Traffic
+from promptwire.model.files import File
+from promptwire.model.passage import Passage
+from promptwire.model.workspace import Workspace
 from promptwire.plan.overlay import Overlay, after_deploy
 from promptwire.plan.rendering import render
 from promptwire.plan.targets import Plan, Target, load_plan
 from promptwire.sources.project import CODE, is_prose, project_files
+from promptwire.text.display import plural
 
 
 def gather(disk: Workspace, harnesses: Sequence[str], traffic: Traffic, named_files: Sequence[str] = ()) -> Project:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from promptwire.core.causes import Cause, Loss
 from promptwire.lint.document import Document
 from promptwire.lint.faults import Fault, faults
 from promptwire.lint.finding import Hit
 from promptwire.lint.project import Project
+from promptwire.model.causes import Cause, Loss
 
 
 def hits(project: Project, cause: Cause) -> Iterator[Hit]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 from promptwire.plan.config import CONFIG_NAME
 from promptwire.sources.disk import find_setting
 

@@ -3,13 +3,13 @@
 import os
 from functools import cached_property
 
-from promptwire.core.display import short_path
-from promptwire.core.workspace import Workspace
 from promptwire.lint.document import Document
 from promptwire.lint.readers import Reader
 from promptwire.lint.traffic import Traffic
 from promptwire.lint.twins import Twins
+from promptwire.model.workspace import Workspace
 from promptwire.plan.targets import Plan
+from promptwire.text.display import short_path
 
 
 class Project:

@@ -6,10 +6,10 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses import registry
 from promptwire.harnesses.base import Entry, Harness
 from promptwire.lint.traffic import Traffic
+from promptwire.model.workspace import Workspace
 from promptwire.plan.config import Config
 
 # asked: by a flag. known: from the config or from traffic. detected: from its own files.

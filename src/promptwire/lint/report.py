@@ -5,10 +5,6 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
-from promptwire.core.display import plural
-from promptwire.core.history import History
-from promptwire.core.secrets import mask
-from promptwire.core.workspace import Workspace
 from promptwire.lint.faults import faults, is_cargo
 from promptwire.lint.finding import Finding, Hit, Report, Rule
 from promptwire.lint.gather import gather
@@ -17,6 +13,10 @@ from promptwire.lint.project import Project
 from promptwire.lint.rules import RULES
 from promptwire.lint.switches import Switches
 from promptwire.lint.traffic import Traffic
+from promptwire.model.history import History
+from promptwire.model.workspace import Workspace
+from promptwire.text.display import plural
+from promptwire.text.secrets import mask
 
 _EXCERPT = 160
 _BEFORE_QUOTE = 40

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
-from promptwire.core.passage import Place
-from promptwire.core.workspace import Workspace
 from promptwire.lint.finding import Hit
+from promptwire.model.passage import Place
+from promptwire.model.workspace import Workspace
 from promptwire.plan.config import Config
 from promptwire.plan.tables import Table, suggestion
 

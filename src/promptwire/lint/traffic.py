@@ -3,14 +3,14 @@
 import re
 from functools import cached_property
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import File
-from promptwire.core.fold import fold
-from promptwire.core.history import History, Record
-from promptwire.core.request import Request
-from promptwire.core.workspace import Snapshot
 from promptwire.harnesses.base import Entry, Harness
 from promptwire.lint.document import Document
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import File
+from promptwire.model.history import History, Record
+from promptwire.model.request import Request
+from promptwire.model.workspace import Snapshot
+from promptwire.text.fold import fold
 
 SAMPLE = 30  # the main agent's latest requests
 
@@ -47,7 +47,7 @@ class _Seen:
         then = self.snapshot.file(file.path)
         if then is None or (self.record.imported and then.modified > self.record.time):
             return False
-        from promptwire.core.secrets import mask
+        from promptwire.text.secrets import mask
 
         return then.text == file.text or then.text == mask(file.text)
 

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from promptwire.core.fold import UNSPACED
 from promptwire.lint.prose import Sentence, plain
+from promptwire.text.fold import UNSPACED
 
 
 def word_set(text: str) -> frozenset[str]:

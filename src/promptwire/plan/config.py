@@ -6,13 +6,13 @@ from typing import Any, Literal, cast
 
 from msgspec import Struct
 
-from promptwire.core.display import short_path
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import File
-from promptwire.core.workspace import Workspace
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import File
+from promptwire.model.workspace import Workspace
 from promptwire.plan.prompt_tests import PromptTest, read_tests
 from promptwire.plan.tables import Table
 from promptwire.sources.data import read_data
+from promptwire.text.display import short_path
 
 CONFIG_NAME = "promptwire.toml"
 

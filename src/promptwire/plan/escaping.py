@@ -6,10 +6,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any
 
-from promptwire.core.template import Placeholder
 from promptwire.plan.profile import ProfileValue
 from promptwire.sources.data import outline_of
 from promptwire.sources.data.outline import Scalar
+from promptwire.text.template import Placeholder
 
 Values = Sequence[ProfileValue | None]  # one for each mark; None where nothing is filled in
 

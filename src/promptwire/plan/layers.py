@@ -2,10 +2,10 @@
 
 import os
 
-from promptwire.core.tokens import count_each
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, Harness
+from promptwire.model.workspace import Workspace
 from promptwire.plan.config import Config, Loads
+from promptwire.text.tokens import count_each
 
 
 def harnesses_for(workspace: Workspace, config: Config | None) -> list[Harness]:

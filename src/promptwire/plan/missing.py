@@ -2,8 +2,8 @@
 
 import os
 
-from promptwire.core.errors import nearest
-from promptwire.core.workspace import Workspace
+from promptwire.model.errors import nearest
+from promptwire.model.workspace import Workspace
 
 
 def similar_path(workspace: Workspace, path: str, base: str) -> str | None:

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from promptwire.core.files import File
-from promptwire.core.workspace import Snapshot, Workspace
+from promptwire.model.files import File
+from promptwire.model.workspace import Snapshot, Workspace
 from promptwire.plan.targets import Target
 
 

@@ -5,12 +5,12 @@ from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
-from promptwire.core.display import short_path
-from promptwire.core.files import File
-from promptwire.core.passage import Place
-from promptwire.core.workspace import Workspace
+from promptwire.model.files import File
+from promptwire.model.passage import Place
+from promptwire.model.workspace import Workspace
 from promptwire.plan.config import Config, Rule
 from promptwire.plan.problems import Problem
+from promptwire.text.display import short_path
 
 PROVENANCE_SUFFIX = ".provenance.toml"
 TEMPORARY_SUFFIX = ".promptwire-new"

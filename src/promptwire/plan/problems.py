@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from promptwire.core.display import short_path
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
-from promptwire.core.workspace import Setting
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
+from promptwire.model.workspace import Setting
+from promptwire.text.display import short_path
 
 
 class Problem(Struct, frozen=True):

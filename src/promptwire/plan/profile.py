@@ -8,13 +8,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from promptwire.core.display import short_path
-from promptwire.core.errors import PromptwireError, nearest
-from promptwire.core.workspace import Workspace
+from promptwire.model.errors import PromptwireError, nearest
+from promptwire.model.workspace import Workspace
 from promptwire.plan.config import Config
 from promptwire.plan.state import DeployState, load_state
 from promptwire.sources.data import outline_of, read_data, syntax_of
 from promptwire.sources.data.outline import Keys
+from promptwire.text.display import short_path
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from promptwire.core.workspace import Workspace
+from promptwire.model.workspace import Workspace
 from promptwire.plan.tables import Table
 
 CheckKind = Literal["sent", "absent", "last", "once"]

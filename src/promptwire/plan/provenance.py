@@ -5,12 +5,12 @@ from datetime import date, timedelta
 
 from msgspec import Struct
 
-from promptwire.core.display import short_path
-from promptwire.core.errors import PromptwireError
-from promptwire.core.workspace import Workspace
+from promptwire.model.errors import PromptwireError
+from promptwire.model.workspace import Workspace
 from promptwire.plan.pairings import PROVENANCE_SUFFIX
 from promptwire.plan.tables import Table
 from promptwire.sources.data import read_data
+from promptwire.text.display import short_path
 
 _ENDLESS = frozenset({"permanent", "permanently", "forever", "always", "indefinite", "indefinitely"})
 _DAYS = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 365 / 12, "years": 365, "yrs": 365, "decades": 3650}

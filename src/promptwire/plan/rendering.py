@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from promptwire.core.code_samples import header_end
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import File
-from promptwire.core.passage import Passage, Piece, Place
-from promptwire.core.template import Placeholder, Template, Value
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import File
+from promptwire.model.passage import Passage, Piece, Place
 from promptwire.plan import escaping
 from promptwire.plan.problems import Problem
 from promptwire.plan.profile import Profile, ProfileValue
 from promptwire.sources.data import read_data, syntax_of
+from promptwire.text.code_samples import header_end
+from promptwire.text.template import Placeholder, Template, Value
 
 PROSE_SUFFIXES = frozenset({".md", ".mdc", ".mdx", ".markdown", ".txt", ".prompt", ".rst", ""})
 MAX_PROBLEMS = 20  # for one source

@@ -6,9 +6,9 @@ from hashlib import blake2b
 import msgspec
 from msgspec import Struct
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.state_home import state_home
-from promptwire.core.workspace import Workspace
+from promptwire.model.errors import PromptwireError
+from promptwire.model.state_home import state_home
+from promptwire.model.workspace import Workspace
 from promptwire.plan.config import Config
 
 VERSION = 1

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any, TypeVar
 
-from promptwire.core.errors import PromptwireError, nearest
+from promptwire.model.errors import PromptwireError, nearest
 from promptwire.sources.data import Data
 
 T = TypeVar("T")

@@ -5,17 +5,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-from promptwire.core.display import short_path
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import File
-from promptwire.core.passage import Passage, Place
-from promptwire.core.workspace import Workspace
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import File
+from promptwire.model.passage import Passage, Place
+from promptwire.model.workspace import Workspace
 from promptwire.plan.config import Config, Loads, Rule, load_config
 from promptwire.plan.pairings import MissingSource, Pairings
 from promptwire.plan.problems import Problem
 from promptwire.plan.profile import Profile, active_profile_path, load_profile
 from promptwire.plan.rendering import render
 from promptwire.plan.state import Deployed, DeployState, digest, load_state
+from promptwire.text.display import short_path
 
 State = Literal["current", "missing", "outdated", "edited", "conflict", "unmanaged"]
 

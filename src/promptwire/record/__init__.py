@@ -1,4 +1,4 @@
 """How requests get into the store and out again: the proxy, the stand-in model, importers, export and replay.
 
-Everything that is stored passes through `recorder.Recorder`. May import all but `ship` and the ways in.
+Everything that is stored passes through `recorder.Recorder`. May import `reports` and the packages below it.
 """

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.core.history import AgentKind, Record
-from promptwire.core.outline import CALLER
-from promptwire.core.request import Reply, Request
 from promptwire.harnesses.base import Identity
+from promptwire.model.history import AgentKind, Record
+from promptwire.model.outline import CALLER
+from promptwire.model.request import Reply, Request
 from promptwire.record import speakers
 from promptwire.record.speakers import Voice, quotation, searchable
 from promptwire.record.threads import Thread, Threads, Turns, echo_of, turn_keys

@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from promptwire.core import tokens
-from promptwire.core.history import History, Record
-from promptwire.core.outline import outline
-from promptwire.core.verdict import Span
-from promptwire.explain.blame import trace_block
-from promptwire.explain.scene import Scene
+from promptwire.model.history import History, Record
+from promptwire.model.outline import outline
+from promptwire.model.verdict import Span
 from promptwire.record.masking import Masker, without_split_keys
 from promptwire.store.store import DamagedRecord
+from promptwire.text import tokens
+from promptwire.trace.blame import trace_block
+from promptwire.trace.scene import Scene
 from promptwire.wire.values import encode
 
 Row = dict[str, object]

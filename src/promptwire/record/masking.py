@@ -10,11 +10,11 @@ import msgspec
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from promptwire.core import secrets
-from promptwire.core.files import File
-from promptwire.core.receipt import Note
-from promptwire.core.request import Exchange, Reply
+from promptwire.model.files import File
+from promptwire.model.receipt import Note
+from promptwire.model.request import Exchange, Reply
 from promptwire.store.overlap import shared_after, shared_before
+from promptwire.text import secrets
 from promptwire.wire.registry import answer, parse_reply
 from promptwire.wire.streams import streamed_reasoning
 

@@ -11,15 +11,13 @@ from operator import eq
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.core import tokens
-from promptwire.core.display import excerpt
-from promptwire.core.errors import PromptwireError
-from promptwire.core.history import Record
-from promptwire.core.outline import outline
-from promptwire.core.receipt import Note, Receipt
-from promptwire.core.request import Block, Exchange, Request
 from promptwire.harnesses import registry
 from promptwire.harnesses.base import Harness, Identity
+from promptwire.model.errors import PromptwireError
+from promptwire.model.history import Record
+from promptwire.model.outline import outline
+from promptwire.model.receipt import Note, Receipt
+from promptwire.model.request import Block, Exchange, Request
 from promptwire.plan.config import load_config
 from promptwire.record.conversations import Conversations
 from promptwire.record.masking import Masker, without_split_keys
@@ -28,6 +26,8 @@ from promptwire.record.threads import echo_of
 from promptwire.sources.disk import Disk
 from promptwire.store.rows import Links
 from promptwire.store.store import Store
+from promptwire.text import tokens
+from promptwire.text.display import excerpt
 from promptwire.wire import held
 from promptwire.wire.credentials import scrub
 from promptwire.wire.registry import parse_request

@@ -9,27 +9,27 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
-from promptwire.core.display import plural
-from promptwire.core.errors import PromptwireError
-from promptwire.core.receipt import SPOOL_VARIABLE
 from promptwire.harnesses import registry
-from promptwire.record.proxy.backend import BackendFactory
-from promptwire.record.proxy.dialer import Dialer, describe
-from promptwire.record.proxy.origins import Origin
-from promptwire.record.proxy.relay import Relay
-from promptwire.record.proxy.reverse import TOKEN_VARIABLE, ReverseDoor, read_upstream
-from promptwire.record.proxy.server import Server, allow_more_sockets, bind
-from promptwire.record.proxy.tap import Handling, Tap
-from promptwire.record.proxy.trust import write_bundles
+from promptwire.model.errors import PromptwireError
+from promptwire.model.receipt import SPOOL_VARIABLE
+from promptwire.proxy.backend import BackendFactory
+from promptwire.proxy.dialer import Dialer, describe
+from promptwire.proxy.origins import Origin
+from promptwire.proxy.relay import Relay
+from promptwire.proxy.reverse import TOKEN_VARIABLE, ReverseDoor, read_upstream
+from promptwire.proxy.server import Server, allow_more_sockets, bind
+from promptwire.proxy.standin.script import LoadSkill, Step, read_script
+from promptwire.proxy.tap import Handling, Tap
+from promptwire.proxy.trust import write_bundles
 from promptwire.record.run_child import Child
 from promptwire.record.run_environment import OpenedHosts, dummy_keys, proxy_variables
-from promptwire.record.standin.script import LoadSkill, Step, read_script
 from promptwire.record.writer.messages import Job
 from promptwire.record.writer.spool import spool_folder
 from promptwire.sources.disk import Disk
+from promptwire.text.display import plural
 
 if TYPE_CHECKING:
-    from promptwire.record.proxy.authority import Authority
+    from promptwire.proxy.authority import Authority
 
 
 class RunOptions(Struct, frozen=True, kw_only=True):
@@ -118,8 +118,8 @@ def recording(options: RunOptions, command: Sequence[str] = (), like: Recording 
     opens = OpenedHosts(options.intercept, environment, Disk(options.cwd, environment))
     with _bind_like(like) as listener, _started(options, command) as (server, backends, folder):
         # Not needed by `proxy`, and by now the writer is starting beside this slow import.
-        from promptwire.record.proxy.authority import Authority
-        from promptwire.record.proxy.forward import ForwardDoor
+        from promptwire.proxy.authority import Authority
+        from promptwire.proxy.forward import ForwardDoor
 
         authority, url = (like and like.authority) or Authority(folder), _url(listener)
         authority.folder = folder
@@ -184,8 +184,8 @@ def _started(options: RunOptions, command: Sequence[str] = ()) -> Iterator[tuple
                 dialer = Dialer(options.environment)
                 yield server, lambda: Relay(dialer, tap), folder
                 return
-            from promptwire.record.proxy.offline import Offline
-            from promptwire.record.standin.model import StandIn
+            from promptwire.proxy.offline import Offline
+            from promptwire.proxy.standin.model import StandIn
 
             stand_in = StandIn(steps, job, tap.report)
             yield server, lambda: Offline(stand_in, tap), folder

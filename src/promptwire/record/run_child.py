@@ -17,9 +17,9 @@ from queue import Empty, SimpleQueue
 from types import FrameType
 from typing import Any
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import decode
-from promptwire.record.proxy.server import allow_more_sockets
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import decode
+from promptwire.proxy.server import allow_more_sockets
 
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
 _PASSED_ON = (*_FROM_KEYBOARD, "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses import registry
-from promptwire.record.proxy.origins import Origin
+from promptwire.model.errors import PromptwireError
+from promptwire.model.workspace import Workspace
+from promptwire.proxy.origins import Origin
 from promptwire.wire.hosts import PROVIDERS, is_model_host
 
 DUMMY_KEY = "promptwire-offline-dummy-key"

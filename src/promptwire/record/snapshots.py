@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from promptwire.core import secrets
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import File
-from promptwire.core.request import Request
-from promptwire.core.workspace import Snapshot
 from promptwire.harnesses.base import Harness, Identity
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import File
+from promptwire.model.request import Request
+from promptwire.model.workspace import Snapshot
 from promptwire.plan.targets import load_plan
 from promptwire.record.masking import Masker
 from promptwire.record.named_files import named_files
@@ -18,6 +17,7 @@ from promptwire.sources.disk import Disk
 from promptwire.sources.project import project_files
 from promptwire.store.snapshots import Listed
 from promptwire.store.store import Store
+from promptwire.text import secrets
 
 MAX_NAMED_FILES = 1_000
 MAX_PROJECT_BYTES = 64 << 20

@@ -10,7 +10,7 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from promptwire.core.request import Request, ToolCall
+from promptwire.model.request import Request, ToolCall
 
 _SAMPLED_LINES = 48
 _SHORT_PROMPT = 4_000  # compared by sentence, since it may be one line

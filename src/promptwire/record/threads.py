@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from promptwire.core.history import Record
-from promptwire.core.outline import CALLER, MODEL, speaker, text_key
-from promptwire.core.request import Reply, Request
+from promptwire.model.history import Record
+from promptwire.model.outline import CALLER, MODEL, speaker, text_key
+from promptwire.model.request import Reply, Request
 from promptwire.record.speakers import Voice
 
 MAX_THREADS = 2_000

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from promptwire.core.code_samples import code_samples
-from promptwire.core.display import excerpt
-from promptwire.core.fold import fold
-from promptwire.core.phrases import words
 from promptwire.replies.examples import examples
+from promptwire.text.code_samples import code_samples
+from promptwire.text.display import excerpt
+from promptwire.text.fold import fold
+from promptwire.text.phrases import words
 
 MIN_ECHO_WORDS = 6
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 from promptwire.replies.detectors import Context, Detector, Finding, echo, pattern_detector, raw_utc
 from promptwire.replies.facts import lost_facts
 from promptwire.replies.worksheet import worksheet

@@ -1,4 +1,4 @@
 """Reading what people wrote: files on disk, front matter, data files, string literals and git history.
 
-May import `core`.
+May import `text` and `model`.
 """

@@ -5,8 +5,8 @@ import stat
 import sys
 from collections.abc import Mapping
 
-from promptwire.core.files import MAX_FILE_BYTES, File
-from promptwire.core.workspace import Setting, Workspace
+from promptwire.model.files import MAX_FILE_BYTES, File
+from promptwire.model.workspace import Setting, Workspace
 
 MAX_DEPTH = 32
 SKIPPED_FOLDERS = frozenset(

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import MAX_FILE_BYTES, File
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import MAX_FILE_BYTES, File
 from promptwire.sources.disk import SKIPPED_FOLDERS, Disk
 
 MAX_VERSIONS = 50

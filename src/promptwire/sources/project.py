@@ -2,7 +2,7 @@
 
 import os
 
-from promptwire.core.workspace import Workspace
+from promptwire.model.workspace import Workspace
 
 _TEMPLATES = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".hbs", ".handlebars", ".mustache", ".liquid", ".njk")
 PROSE = (".md", ".mdc", ".markdown", ".mdx", ".txt", ".prompt", ".prompty", ".baml", ".poml", ".xml", *_TEMPLATES)

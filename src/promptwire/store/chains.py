@@ -11,7 +11,7 @@ from typing import Literal
 
 import msgspec
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.store.database import Database
 from promptwire.store.frames import Damaged, pack, unpack
 from promptwire.store.recent import Recent

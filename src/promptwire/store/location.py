@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Mapping
 
-from promptwire.core.outline import text_key
-from promptwire.core.state_home import state_home
-from promptwire.core.workspace import Setting
+from promptwire.model.outline import text_key
+from promptwire.model.state_home import state_home
+from promptwire.model.workspace import Setting
 
 STORE_VARIABLE = "PROMPTWIRE_STORE"
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import msgspec
 
-from promptwire.core.history import Record
-from promptwire.core.outline import text_key
-from promptwire.core.receipt import Checkpoint, Note, Receipt
-from promptwire.core.request import Request
+from promptwire.model.history import Record
+from promptwire.model.outline import text_key
+from promptwire.model.receipt import Checkpoint, Note, Receipt
+from promptwire.model.request import Request
 from promptwire.store.database import Database
 from promptwire.store.frames import Damaged, pack, unpack
 from promptwire.store.recent import Recent

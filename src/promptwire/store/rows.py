@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from promptwire.core.history import Record
-from promptwire.core.request import Usage
+from promptwire.model.history import Record
+from promptwire.model.request import Usage
 
 RECORD_COLUMNS = (
     "id, time, model, harness, conversation, agent, kind, tokens, run, snapshot, format, host, question, user, "

@@ -7,8 +7,8 @@ from hashlib import sha256
 import msgspec
 from msgspec import Struct
 
-from promptwire.core.files import File
-from promptwire.core.workspace import Setting, Snapshot
+from promptwire.model.files import File
+from promptwire.model.workspace import Setting, Snapshot
 from promptwire.store.database import Database
 from promptwire.store.frames import Damaged, pack, unpack
 

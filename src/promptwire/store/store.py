@@ -7,11 +7,11 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.history import AgentKind, Record
-from promptwire.core.receipt import Checkpoint, Note, Receipt
-from promptwire.core.request import Exchange, Reply, Request
-from promptwire.core.workspace import Snapshot
+from promptwire.model.errors import PromptwireError
+from promptwire.model.history import AgentKind, Record
+from promptwire.model.receipt import Checkpoint, Note, Receipt
+from promptwire.model.request import Exchange, Reply, Request
+from promptwire.model.workspace import Snapshot
 from promptwire.store.chains import Chains
 from promptwire.store.database import Database, StoreError
 from promptwire.store.frames import Damaged, pack, unpack

@@ -7,20 +7,20 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from promptwire.core import tokens
-from promptwire.core.errors import PromptwireError
-from promptwire.core.history import History, Record
-from promptwire.core.passage import Place
-from promptwire.core.request import Reply
-from promptwire.core.verdict import Lines, Span
-from promptwire.explain.blame import trace_block
-from promptwire.explain.cost.breaks import Break
-from promptwire.explain.diagram import assembly
-from promptwire.explain.diff.compare import align_blocks, diff, predecessor
-from promptwire.explain.diff.report import Change
-from promptwire.explain.scene import Scene
-from promptwire.explain.standings import Judge, Standing, copies_of, spans_by_path, standings
-from promptwire.explain.timeline import timeline
+from promptwire.model.errors import PromptwireError
+from promptwire.model.history import History, Record
+from promptwire.model.passage import Place
+from promptwire.model.request import Reply
+from promptwire.model.verdict import Lines, Span
+from promptwire.reports.cost.breaks import Break
+from promptwire.reports.diagram import assembly
+from promptwire.reports.diff.compare import align_blocks, diff, predecessor
+from promptwire.reports.diff.report import Change
+from promptwire.reports.standings import Judge, Standing, copies_of, spans_by_path, standings
+from promptwire.reports.timeline import timeline
+from promptwire.text import tokens
+from promptwire.trace.blame import trace_block
+from promptwire.trace.scene import Scene
 from promptwire.viewer.views import (
     AssemblyView,
     BlockView,

@@ -8,20 +8,20 @@ from contextlib import AbstractContextManager, nullcontext
 
 from msgspec.structs import replace
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
-from promptwire.core.verdict import Verdict
-from promptwire.explain.cost.breaks import cache_breaks
-from promptwire.explain.cost.prices import Prices
-from promptwire.explain.cost.report import Cost, cost
-from promptwire.explain.coverage.measure import coverage
-from promptwire.explain.scene import Scene
-from promptwire.explain.why import WholeFile, why
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
+from promptwire.model.verdict import Verdict
 from promptwire.plan.config import load_config
+from promptwire.reports.cost.breaks import cache_breaks
+from promptwire.reports.cost.prices import Prices
+from promptwire.reports.cost.report import Cost, cost
+from promptwire.reports.coverage.measure import coverage
 from promptwire.sources.disk import Disk, find_setting
 from promptwire.store.store import Store
+from promptwire.trace.scene import Scene
 from promptwire.viewer.answers import Answers
 from promptwire.viewer.views import TimelineView
+from promptwire.why.ask import WholeFile, why
 
 TIMELINE_COLUMNS = 48
 COSTED_REQUESTS = 2_000

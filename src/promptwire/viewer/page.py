@@ -6,15 +6,15 @@ from typing import Any, cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.core.causes import STAGE_OF
-from promptwire.core.display import plural
-from promptwire.core.errors import PromptwireError
-from promptwire.core.history import History, Record
-from promptwire.explain.cost.prices import Prices
-from promptwire.explain.cost.report import cost
-from promptwire.explain.coverage.ledger import IndexedHistory
-from promptwire.explain.coverage.measure import coverage
+from promptwire.model.causes import STAGE_OF
+from promptwire.model.errors import PromptwireError
+from promptwire.model.history import History, Record
 from promptwire.record.masking import Masker
+from promptwire.reports.cost.prices import Prices
+from promptwire.reports.cost.report import cost
+from promptwire.reports.coverage.ledger import IndexedHistory
+from promptwire.reports.coverage.measure import coverage
+from promptwire.text.display import plural
 from promptwire.viewer.answers import Answers
 from promptwire.viewer.archive import Archive
 from promptwire.viewer.assets import single_file

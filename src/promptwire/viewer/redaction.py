@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from promptwire.core.history import Record
-from promptwire.core.verdict import Span
-from promptwire.explain.cost.report import Cost
-from promptwire.explain.diff.report import Change
-from promptwire.explain.scene import Scene
-from promptwire.explain.summary import instruction_files
+from promptwire.model.history import Record
+from promptwire.model.verdict import Span
+from promptwire.reports.cost.report import Cost
+from promptwire.reports.diff.report import Change
+from promptwire.reports.summary import instruction_files
+from promptwire.trace.scene import Scene
 from promptwire.viewer.views import AssemblyView, BlockView, DiffView, RequestView, TimelineView
 
 _LEFT_OUT = "[left out]\n"

@@ -2,15 +2,15 @@
 
 from msgspec import Struct
 
-from promptwire.core.history import Record
-from promptwire.core.passage import Place
-from promptwire.core.request import BlockKind, Role
-from promptwire.core.verdict import Lines, Span
-from promptwire.explain.cost.breaks import Break
-from promptwire.explain.diagram import Edge, Node
-from promptwire.explain.diff.report import Change, Diff
-from promptwire.explain.standings import Standing
-from promptwire.explain.timeline import Row
+from promptwire.model.history import Record
+from promptwire.model.passage import Place
+from promptwire.model.request import BlockKind, Role
+from promptwire.model.verdict import Lines, Span
+from promptwire.reports.cost.breaks import Break
+from promptwire.reports.diagram import Edge, Node
+from promptwire.reports.diff.report import Change, Diff
+from promptwire.reports.standings import Standing
+from promptwire.reports.timeline import Row
 
 
 class BlockView(Struct, frozen=True):

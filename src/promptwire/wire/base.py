@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from promptwire.core.request import Reply, Request, ToolCall, Usage
+from promptwire.model.request import Reply, Request, ToolCall, Usage
 from promptwire.wire.streams import Answer
 from promptwire.wire.values import Json, as_text, count, dig, load, mapping, mappings, string
 

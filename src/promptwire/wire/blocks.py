@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from promptwire.core.files import decode
-from promptwire.core.request import Block, Role
+from promptwire.model.files import decode
+from promptwire.model.request import Block, Role
 from promptwire.wire.values import as_text, string
 
 _ROLES: dict[str, Role] = {

@@ -2,7 +2,7 @@
 
 import zlib
 
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 
 MAX_BODY_BYTES = 128 * 1024 * 1024
 _MOST_MEMBERS = 256  # of a gzip stream; each costs a copy of the rest

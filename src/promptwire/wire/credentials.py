@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import msgspec
 from msgspec.structs import replace
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.wire.values import Json, encode, load
 
 REMOVED = "[removed]"

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.request import Exchange, Reply, Request
+from promptwire.model.errors import PromptwireError
+from promptwire.model.request import Exchange, Reply, Request
 from promptwire.wire.formats.openai_realtime import OpenAIRealtime
 from promptwire.wire.registry import format_of, parse_request
 from promptwire.wire.values import Json, as_text, encode, load, mapping

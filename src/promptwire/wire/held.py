@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from promptwire.core.request import Block, Reply, Request
+from promptwire.model.request import Block, Reply, Request
 from promptwire.wire.blocks import in_order
 from promptwire.wire.values import as_text
 

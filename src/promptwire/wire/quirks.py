@@ -1,6 +1,6 @@
 """What particular backends are known to do with a request after it has arrived."""
 
-from promptwire.core.request import Block, Request, Role
+from promptwire.model.request import Block, Request, Role
 from promptwire.wire.hosts import provider_of
 
 _OLLAMA_PORT = ":11434"

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from promptwire.core.display import excerpt
-from promptwire.core.files import decode
-from promptwire.core.request import Block, Exchange, Reply, Request
+from promptwire.model.files import decode
+from promptwire.model.request import Block, Exchange, Reply, Request
+from promptwire.text.display import excerpt
 from promptwire.wire import streams
 from promptwire.wire.base import Caching, Format, error_in
 from promptwire.wire.formats.anthropic import Anthropic

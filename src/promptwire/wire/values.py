@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from promptwire.core.files import decode
+from promptwire.model.files import decode
 
 Json = dict[str, Any]
 

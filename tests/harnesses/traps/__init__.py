@@ -6,7 +6,7 @@ Each is checked twice: against what a survey predicts from the files alone, and 
 import random
 from importlib import import_module
 
-from promptwire.core.causes import STAGE_OF
+from promptwire.model.causes import STAGE_OF
 
 HARNESSES = ("hermes", "openclaw", "claude-code", "codex", "gemini", "opencode", "copilot", "vscode")
 

@@ -9,7 +9,7 @@ import openai
 import pytest
 from google import genai
 
-from promptwire.core.request import Exchange, Reply, ToolCall, Usage
+from promptwire.model.request import Exchange, Reply, ToolCall, Usage
 from promptwire.wire import held
 from promptwire.wire.registry import answer, parse_reply, parse_request
 from tests.support import formats

@@ -17,9 +17,9 @@ from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 
-from promptwire.core.request import Exchange, Reply, Usage
-from promptwire.record.proxy.authority import Authority
-from promptwire.record.proxy.origins import Origin
+from promptwire.model.request import Exchange, Reply, Usage
+from promptwire.proxy.authority import Authority
+from promptwire.proxy.origins import Origin
 from promptwire.wire import sockets
 from promptwire.wire.registry import answer, format_for
 

@@ -17,15 +17,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     with early_counter() as count_each:
         from promptwire.cli.opening import open_store
-        from promptwire.explain.blame import blame, totals
-        from promptwire.explain.scene import Scene
         from promptwire.sources.disk import Disk
+        from promptwire.trace.blame import blame, totals
+        from promptwire.trace.scene import Scene
 
         scene = Scene(open_store(), arguments.request, arguments.harness, Disk())
         spans = blame(scene, count_each) if arguments.json or not arguments.diagram else []
     diagram = None
     if arguments.diagram:
-        from promptwire.explain.diagram import mermaid
+        from promptwire.reports.diagram import mermaid
 
         diagram = mermaid(scene)
     if arguments.json:

@@ -7,14 +7,14 @@ from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, say_json
 from promptwire.cli.progress import progress
 from promptwire.cli.quantities import time_ago
-from promptwire.core.errors import PromptwireError
-from promptwire.explain.cost.edit import EditCost, edit_cost
-from promptwire.explain.cost.prices import Prices
-from promptwire.explain.cost.report import Cost, cost
-from promptwire.explain.scene import Scene
+from promptwire.model.errors import PromptwireError
 from promptwire.plan.config import load_config
+from promptwire.reports.cost.edit import EditCost, edit_cost
+from promptwire.reports.cost.prices import Prices
+from promptwire.reports.cost.report import Cost, cost
 from promptwire.sources.disk import Disk
 from promptwire.sources.git import Revision
+from promptwire.trace.scene import Scene
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

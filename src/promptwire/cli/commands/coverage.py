@@ -9,10 +9,10 @@ from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, complain, say, say_json
 from promptwire.cli.progress import progress
 from promptwire.cli.quantities import percentage, time_ago
-from promptwire.core.errors import PromptwireError
-from promptwire.explain.coverage.measure import coverage
-from promptwire.explain.coverage.report import Grouping, lcov
 from promptwire.harnesses.registry import named
+from promptwire.model.errors import PromptwireError
+from promptwire.reports.coverage.measure import coverage
+from promptwire.reports.coverage.report import Grouping, lcov
 from promptwire.sources.disk import Disk
 
 

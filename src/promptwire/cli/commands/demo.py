@@ -6,8 +6,8 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+from promptwire.check.demo.story import Chapter, Stage, play
 from promptwire.cli.output import say, width
-from promptwire.ship.demo.story import Chapter, Stage, play
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -20,8 +20,8 @@ def execute(arguments: argparse.Namespace) -> int:
     from msgspec import structs
 
     from promptwire.cli.deploy_view import print_review
-    from promptwire.ship.deploy import deploy
-    from promptwire.ship.project import open_project
+    from promptwire.deploy.deploy import deploy
+    from promptwire.deploy.project import open_project
 
     project = open_project(profile=arguments.profile)
     project.require_everything()

@@ -8,8 +8,8 @@ import argparse
 from promptwire.cli.diff_view import print_diff
 from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, say_json
-from promptwire.explain.diff.compare import diff, pair_ending_at
-from promptwire.explain.scene import Scene
+from promptwire.reports.diff.compare import diff, pair_ending_at
+from promptwire.trace.scene import Scene
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

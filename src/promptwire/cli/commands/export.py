@@ -10,11 +10,11 @@ from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, complain, say, say_json, shown
 from promptwire.cli.progress import progress
 from promptwire.cli.quantities import size, time_ago
-from promptwire.core.display import excerpt, plural
-from promptwire.core.errors import PromptwireError
-from promptwire.core.history import Record
+from promptwire.model.errors import PromptwireError
+from promptwire.model.history import Record
 from promptwire.record.export import Requests, Spans, export
 from promptwire.store.store import Store
+from promptwire.text.display import excerpt, plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -70,8 +70,8 @@ def _check(arguments: argparse.Namespace) -> None:
 
 
 def _export_page(arguments: argparse.Namespace) -> int:
-    from promptwire.explain.cost.prices import Prices
     from promptwire.plan.config import load_config
+    from promptwire.reports.cost.prices import Prices
     from promptwire.sources.disk import Disk
     from promptwire.viewer.page import export_html
 

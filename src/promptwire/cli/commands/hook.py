@@ -18,9 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    from promptwire.deploy import hook
+    from promptwire.deploy.project import require_config
     from promptwire.plan.config import find_config
-    from promptwire.ship import hook
-    from promptwire.ship.project import require_config
     from promptwire.sources.disk import Disk
 
     disk = Disk(arguments.project)
@@ -45,7 +45,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     from promptwire.cli.deploy_view import print_review
-    from promptwire.ship.staged import deploy_staged
+    from promptwire.deploy.staged import deploy_staged
 
     review = deploy_staged(arguments.project)
     if arguments.json:

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, complain, say, say_json
 from promptwire.cli.progress import progress
-from promptwire.core.display import plural
 from promptwire.record.importers.importing import Imported, Problem, import_files
 from promptwire.record.recorder import Recorder
 from promptwire.sources.disk import Disk
+from promptwire.text.display import plural
 
 _PROBLEMS_SHOWN = 10
 

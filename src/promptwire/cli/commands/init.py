@@ -3,7 +3,7 @@
 import argparse
 
 from promptwire.cli.output import add_json_flag, complain, say, say_json, shown
-from promptwire.core.display import plural
+from promptwire.text.display import plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,8 +12,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    from promptwire.deploy.init import initialise
     from promptwire.plan.config import find_config
-    from promptwire.ship.init import initialise
     from promptwire.sources.disk import Disk
 
     disk = Disk()

@@ -6,8 +6,8 @@ import os
 from contextlib import ExitStack
 
 from promptwire.cli.output import add_json_flag, complain, say, say_json
-from promptwire.core.errors import PromptwireError
 from promptwire.lint.finding import Report
+from promptwire.model.errors import PromptwireError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, say, say_json, width
 from promptwire.cli.quantities import moment, positive, time_ago
 from promptwire.cli.table import print_table
-from promptwire.core.history import Record
+from promptwire.model.history import Record
 
 _ON_A_TERMINAL = 50
 

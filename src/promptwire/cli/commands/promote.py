@@ -3,8 +3,8 @@
 import argparse
 
 from promptwire.cli.output import add_json_flag, say, say_json, shown
-from promptwire.core.display import plural
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
+from promptwire.text.display import plural
 
 _PROVENANCE = {
     "source": "where it was learnt: a conversation, a document, a request id",
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from datetime import date
 
-    from promptwire.ship.promote import Fact, promote
+    from promptwire.deploy.promote import Fact, promote
     from promptwire.sources.disk import Disk
 
     given = {name: getattr(arguments, name).strip() for name in _PROVENANCE}

@@ -6,11 +6,11 @@ import sys
 
 from promptwire.cli.output import complain, say
 from promptwire.cli.recording import add_recording_flags
-from promptwire.core.display import plural
-from promptwire.core.errors import PromptwireError
-from promptwire.record.proxy.reverse import TOKEN_VARIABLE
+from promptwire.model.errors import PromptwireError
+from promptwire.proxy.reverse import TOKEN_VARIABLE
 from promptwire.record.run import RunOptions, proxying
 from promptwire.record.run_child import stop_request
+from promptwire.text.display import plural
 
 
 def _port(text: str) -> int:

@@ -6,9 +6,9 @@ import re
 from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, complain, say, say_json
 from promptwire.cli.quantities import byte_count, size, time_ago
-from promptwire.core.display import plural
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 from promptwire.store.prune import prune
+from promptwire.text.display import plural
 
 
 def _age(text: str) -> float:

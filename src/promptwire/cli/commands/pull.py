@@ -3,7 +3,7 @@
 import argparse
 
 from promptwire.cli.output import add_json_flag, say, say_json, shown
-from promptwire.core.display import excerpt, plural
+from promptwire.text.display import excerpt, plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +16,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from promptwire.ship.project import open_project
-    from promptwire.ship.pull import pull
+    from promptwire.deploy.project import open_project
+    from promptwire.deploy.pull import pull
     from promptwire.sources.disk import Disk
 
     results = pull(open_project(), Disk().locate(arguments.target), arguments.force, arguments.dry_run)

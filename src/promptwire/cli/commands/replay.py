@@ -16,16 +16,16 @@ from promptwire.cli.output import add_json_flag, complain, say_json
 from promptwire.cli.progress import progress
 from promptwire.cli.quantities import positive
 from promptwire.cli.replay_view import print_outcome, print_plan
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
-from promptwire.explain.cost.prices import Prices
-from promptwire.explain.scene import Scene
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
 from promptwire.plan.config import load_config
-from promptwire.record.replay.arms import Change, build_arms
-from promptwire.record.replay.destination import destination
-from promptwire.record.replay.sending import Sender
-from promptwire.record.replay.trial import Check, estimate, run_trial
+from promptwire.replay.arms import Change, build_arms
+from promptwire.replay.destination import destination
+from promptwire.replay.sending import Sender
+from promptwire.replay.trial import Check, estimate, run_trial
+from promptwire.reports.cost.prices import Prices
 from promptwire.sources.disk import Disk
+from promptwire.trace.scene import Scene
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

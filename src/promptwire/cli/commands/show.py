@@ -7,8 +7,8 @@ import sys
 from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, complain, say, say_json
 from promptwire.cli.quantities import moment
-from promptwire.core.history import Record
-from promptwire.core.request import Block, Reply, Request
+from promptwire.model.history import Record
+from promptwire.model.request import Block, Reply, Request
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,10 +4,10 @@ import argparse
 from typing import TYPE_CHECKING
 
 from promptwire.cli.output import Style, add_json_flag, say, say_json, shown
-from promptwire.core.display import plural
+from promptwire.text.display import plural
 
 if TYPE_CHECKING:
-    from promptwire.ship.status import TargetStatus
+    from promptwire.deploy.status import TargetStatus
 
 _MAX_CURRENT_LISTED = 20
 _DIFF_STYLES: dict[str, Style] = {"+": "green", "-": "red", "@": "cyan"}
@@ -19,8 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from promptwire.ship.project import open_project
-    from promptwire.ship.status import statuses
+    from promptwire.deploy.project import open_project
+    from promptwire.deploy.status import statuses
 
     project = open_project()
     targets = statuses(project)

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, TextIO
 
 from promptwire.cli.output import add_json_flag, complain, say, say_json, shown
-from promptwire.core.display import plural
+from promptwire.text.display import plural
 
 if TYPE_CHECKING:
-    from promptwire.explain.scene import Scene
-    from promptwire.ship.testing.runner import Outcome
+    from promptwire.check.testing.runner import Outcome
+    from promptwire.trace.scene import Scene
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,11 +24,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from promptwire.core.errors import PromptwireError
-    from promptwire.ship.project import open_project
-    from promptwire.ship.testing.junit import junit_xml
-    from promptwire.ship.testing.runner import run_test, select_tests
-    from promptwire.ship.writing import write_file
+    from promptwire.check.testing.junit import junit_xml
+    from promptwire.check.testing.runner import run_test, select_tests
+    from promptwire.deploy.project import open_project
+    from promptwire.deploy.writing import write_file
+    from promptwire.model.errors import PromptwireError
 
     if arguments.live and arguments.profile:
         raise PromptwireError("--live tests what is deployed, so --profile would change nothing", "leave one out")

@@ -7,12 +7,12 @@ import re
 from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, say_json
 from promptwire.cli.verdict_view import print_verdict
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
-from promptwire.explain.scene import Scene
-from promptwire.explain.why import WholeFile, why, why_without_request
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
 from promptwire.sources.disk import Disk
 from promptwire.sources.project import CODE, DATA, PROSE
+from promptwire.trace.scene import Scene
+from promptwire.why.ask import WholeFile, why, why_without_request
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -3,8 +3,6 @@
 import os
 import re
 
-from promptwire.core.request import Reply, Request, ToolCall
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, Harness, Identity
 from promptwire.harnesses.claude_code.instructions import Instructions
 from promptwire.harnesses.claude_code.skills import add_claude_skills
@@ -14,6 +12,8 @@ from promptwire.harnesses.loading.lookalikes import add_lookalikes
 from promptwire.harnesses.loading.requests import agent_version, has_tools, labelled, user_texts
 from promptwire.harnesses.loading.settings import Layers, strings
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.workspace import Workspace
 
 _OWN_OPENINGS = (
     "<system-reminder>",

@@ -4,9 +4,6 @@ import os
 import re
 from functools import partial
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
-from promptwire.core.passage import Place
 from promptwire.harnesses.base import FileKind
 from promptwire.harnesses.loading.globs import glob_matches, matches_all, patterns
 from promptwire.harnesses.loading.imports import Importer
@@ -14,6 +11,9 @@ from promptwire.harnesses.loading.lengths import after, trimmed, utf16_units
 from promptwire.harnesses.loading.markdown import Range, block_comments, stripped_header
 from promptwire.harnesses.loading.settings import Layers, is_false, is_true, strings
 from promptwire.harnesses.loading.survey import Survey, ancestors, inside, place
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
+from promptwire.model.passage import Place
 from promptwire.sources.front_matter import front_matter
 
 _SHARED = ("CLAUDE.md", ".claude/CLAUDE.md")

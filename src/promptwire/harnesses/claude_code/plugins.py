@@ -4,9 +4,9 @@ import os
 
 from msgspec import Struct
 
-from promptwire.core.causes import Loss
 from promptwire.harnesses.loading.settings import Layers, Settings, is_true, mapping, mappings, strings
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
 
 
 class Plugin(Struct, frozen=True):

@@ -6,7 +6,6 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from promptwire.core.causes import Loss
 from promptwire.harnesses.claude_code.plugins import Plugin, installed_plugins, note_stale_install
 from promptwire.harnesses.loading.descriptions import cap_description, note_unlisted, shown_length, starver
 from promptwire.harnesses.loading.globs import patterns
@@ -15,6 +14,7 @@ from promptwire.harnesses.loading.listings import Listing, bullet_listing
 from promptwire.harnesses.loading.settings import Layers, count
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey, inside, place
+from promptwire.model.causes import Loss
 
 _RULES = SkillRules(
     "the model calls Skill({0!r}), or a person types /{0}",

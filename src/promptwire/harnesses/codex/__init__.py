@@ -4,8 +4,6 @@ import json
 import os
 import shlex
 
-from promptwire.core.request import Request, ToolCall
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, Harness, Identity
 from promptwire.harnesses.codex.config import Config, codex_home
 from promptwire.harnesses.codex.instructions import HEADING, add_instructions
@@ -15,6 +13,8 @@ from promptwire.harnesses.loading.lookalikes import add_lookalikes
 from promptwire.harnesses.loading.requests import agent_version, has_tools, labelled, user_texts
 from promptwire.harnesses.loading.settings import Settings, mapping, strings
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.request import Request, ToolCall
+from promptwire.model.workspace import Workspace
 
 _OWN_OPENINGS = (HEADING, "<environment_context>", "<skill>", "<turn_aborted>", "<subagent_notification>")
 

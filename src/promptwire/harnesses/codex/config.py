@@ -3,11 +3,11 @@
 import os
 import re
 
-from promptwire.core.causes import Loss
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.loading.agents import add_agent
 from promptwire.harnesses.loading.settings import Layers, Settings, mapping, strings
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
+from promptwire.model.workspace import Workspace
 
 _DEVELOPER, _BASE_FILE = "developer_instructions", "model_instructions_file"
 

@@ -3,12 +3,12 @@
 import os
 import re
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
 from promptwire.harnesses.codex.config import Config
 from promptwire.harnesses.loading.lengths import after, utf8_bytes
 from promptwire.harnesses.loading.settings import count, strings
 from promptwire.harnesses.loading.survey import Survey, place
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
 
 HEADING = "# AGENTS.md instructions"
 

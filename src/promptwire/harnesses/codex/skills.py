@@ -4,7 +4,6 @@ import os
 import re
 from functools import partial
 
-from promptwire.core.causes import Loss
 from promptwire.harnesses.codex.config import Config
 from promptwire.harnesses.loading.descriptions import (
     cap_description,
@@ -18,6 +17,7 @@ from promptwire.harnesses.loading.listings import Listed, Listing, between, bull
 from promptwire.harnesses.loading.settings import Settings, is_false, mappings, strings
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
 
 _RULES = SkillRules(
     "the prompt names ${0}, or the model reads the SKILL.md of {0}",

@@ -3,9 +3,6 @@
 import os
 import re
 
-from promptwire.core.causes import Loss
-from promptwire.core.request import Reply, Request, ToolCall
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, Harness, Identity
 from promptwire.harnesses.hermes.context import PROJECT_HEADING, Context
 from promptwire.harnesses.hermes.memory import add_memory
@@ -15,6 +12,9 @@ from promptwire.harnesses.loading.lookalikes import add_lookalikes
 from promptwire.harnesses.loading.requests import has_tools, labelled, opening, user_texts
 from promptwire.harnesses.loading.settings import Settings, mapping, strings
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
+from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.workspace import Workspace
 
 _STOCK_IDENTITY = "You are Hermes Agent"
 _CRON = "[IMPORTANT: You are running as a scheduled cr"

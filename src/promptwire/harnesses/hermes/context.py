@@ -5,13 +5,13 @@ import re
 
 from msgspec import Struct
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
 from promptwire.harnesses.base import FileKind
 from promptwire.harnesses.hermes.scanner import blocked, knows, scan
 from promptwire.harnesses.loading.lengths import after, before, trimmed, unix_chars
 from promptwire.harnesses.loading.settings import Settings, count
 from promptwire.harnesses.loading.survey import Survey, place
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
 
 PROJECT_HEADING = "# Project Context\n"
 

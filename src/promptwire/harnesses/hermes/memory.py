@@ -3,12 +3,12 @@
 import os
 import re
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
 from promptwire.harnesses.hermes.scanner import Hit, blocked, scan
 from promptwire.harnesses.loading.lengths import trimmed
 from promptwire.harnesses.loading.settings import Settings, is_false
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
 
 _SWITCHES = {"MEMORY.md": "memory_enabled", "USER.md": "user_profile_enabled"}
 _BOM_RULE = "invisible_unicode_U+FEFF"

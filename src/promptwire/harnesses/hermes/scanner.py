@@ -7,11 +7,11 @@ from functools import cache
 
 from msgspec import Struct
 
-from promptwire.core.causes import Loss
-from promptwire.core.display import excerpt
-from promptwire.core.files import File
-from promptwire.core.passage import Place
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
+from promptwire.model.passage import Place
+from promptwire.text.display import excerpt
 
 _SCANNED_CHARS = 65_536
 _INVISIBLE = "[\u200b-\u200d\u2060\u2062-\u2064\ufeff\u202a-\u202e\u2066-\u2069]"

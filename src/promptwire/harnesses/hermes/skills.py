@@ -3,13 +3,13 @@
 import os
 import re
 
-from promptwire.core.causes import Loss
 from promptwire.harnesses.loading.descriptions import cap_description, cut_description, note_unlisted, shown_length
 from promptwire.harnesses.loading.headers import Skill, SkillRules, read_skill
 from promptwire.harnesses.loading.listings import Listed, Listing, between, bullet_listing
 from promptwire.harnesses.loading.settings import Settings, dig, mapping, strings
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
 
 _RULES = SkillRules(
     "the model calls skill_view({!r}), or Hermes is started with `-s`",

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
-from promptwire.core.passage import Place
 from promptwire.harnesses.loading.headers import Flaw, Skill, flaw_in, read_skill, remedy
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
+from promptwire.model.passage import Place
 
 
 def read_agent(file: File) -> Skill:

@@ -4,11 +4,11 @@ import heapq
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
-from promptwire.core.causes import Cause, Loss
-from promptwire.core.display import plural
-from promptwire.core.passage import Place
 from promptwire.harnesses.loading.headers import NO_HEADER, NOT_YAML, Skill, flaw_in, remedy
 from promptwire.harnesses.loading.survey import Survey, place
+from promptwire.model.causes import Cause, Loss
+from promptwire.model.passage import Place
+from promptwire.text.display import plural
 
 
 def shown_length(skill: Skill) -> int | None:

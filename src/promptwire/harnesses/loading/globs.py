@@ -3,9 +3,9 @@
 import os
 import re
 
-from promptwire.core.files import File
 from promptwire.harnesses.loading.settings import strings
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.files import File
 
 _PIECES = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
 _DEEPEST = 8

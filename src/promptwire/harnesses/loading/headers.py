@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
-from promptwire.core.passage import Place
 from promptwire.harnesses.loading.listings import Listed
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
+from promptwire.model.passage import Place
 from promptwire.sources.front_matter import FaultKind, FrontMatter, front_matter
 
 Flaw = FaultKind | Literal["bom", "no-header", "no-name", "no-description"]

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec import Struct
 
-from promptwire.core.causes import Cause
-from promptwire.core.files import File
 from promptwire.harnesses.loading.markdown import Range, code
 from promptwire.harnesses.loading.survey import Survey, inside, place, real
+from promptwire.model.causes import Cause
+from promptwire.model.files import File
 
 _PUNCTUATION = ".,;:!?)*"
 _PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst")

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
 from promptwire.harnesses.base import FileKind
 from promptwire.harnesses.loading.survey import Survey, ancestors, inside
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
 
 STANDING_NAMES = frozenset(
     {"agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "hermes.md", ".hermes.md"}

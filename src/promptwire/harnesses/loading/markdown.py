@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
 from promptwire.harnesses.loading.survey import Survey, place
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
 from promptwire.sources.front_matter import FrontMatter
 
 Range = tuple[int, int]

@@ -2,7 +2,7 @@
 
 import re
 
-from promptwire.core.request import Request
+from promptwire.model.request import Request
 
 
 def has_tools(request: Request, *names: str, at_least: int | None = None) -> bool:

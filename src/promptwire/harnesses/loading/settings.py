@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from promptwire.core.causes import Loss
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.loading.survey import Survey
+from promptwire.model.causes import Loss
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
+from promptwire.model.workspace import Workspace
 from promptwire.sources.data import Data, flag, read_data, syntax_of
 
 _MAX_URL_DEPTH = 6

@@ -3,8 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 
-from promptwire.core.causes import Loss
-from promptwire.core.files import File
 from promptwire.harnesses.loading.headers import (
     DEEPEST,
     Skill,
@@ -18,6 +16,8 @@ from promptwire.harnesses.loading.headers import (
 from promptwire.harnesses.loading.listings import Listed, Listing
 from promptwire.harnesses.loading.settings import is_true
 from promptwire.harnesses.loading.survey import Survey, real
+from promptwire.model.causes import Loss
+from promptwire.model.files import File
 
 _PROSE = (".md", ".mdx", ".markdown", ".txt")
 _NOT_SKILLS = frozenset({"readme.md", "description.md", "license.md", "license.txt", "changelog.md"})

@@ -8,13 +8,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from promptwire.core.causes import Cause, Loss
-from promptwire.core.display import short_path
-from promptwire.core.files import MAX_FILE_BYTES, File
-from promptwire.core.passage import Place
-from promptwire.core.request import Request
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, FileKind, Harness, Identity
+from promptwire.model.causes import Cause, Loss
+from promptwire.model.files import MAX_FILE_BYTES, File
+from promptwire.model.passage import Place
+from promptwire.model.request import Request
+from promptwire.model.workspace import Workspace
+from promptwire.text.display import short_path
 
 # How far below the working folder nested files are looked for. Outside a repository it may hold anything.
 _DEPTH_IN_HOME, _DEPTH_WITHOUT_GIT = 2, 6

@@ -3,9 +3,6 @@
 import os
 import re
 
-from promptwire.core.causes import Loss
-from promptwire.core.request import Reply, Request, ToolCall
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, Harness, Identity
 from promptwire.harnesses.loading.imports import ignore_imports
 from promptwire.harnesses.loading.listings import xml_listing
@@ -15,6 +12,9 @@ from promptwire.harnesses.loading.survey import Survey
 from promptwire.harnesses.openclaw.bootstrap import NAMES, add_bootstrap
 from promptwire.harnesses.openclaw.config import Config, session_key
 from promptwire.harnesses.openclaw.skills import add_openclaw_skills
+from promptwire.model.causes import Loss
+from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.workspace import Workspace
 
 _INTERNAL = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>"
 _SIDE_CALLS = {

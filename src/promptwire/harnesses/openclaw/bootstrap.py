@@ -6,13 +6,13 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.core.causes import Cause, Loss
-from promptwire.core.files import File
 from promptwire.harnesses.loading.lengths import after, before, utf16_units
 from promptwire.harnesses.loading.settings import count
 from promptwire.harnesses.loading.survey import Survey, place
 from promptwire.harnesses.openclaw.config import Config, session_key
 from promptwire.harnesses.openclaw.digest import digest_lines
+from promptwire.model.causes import Cause, Loss
+from promptwire.model.files import File
 
 NAMES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md", "MEMORY.md")
 

@@ -3,11 +3,11 @@
 import os
 from typing import Any
 
-from promptwire.core.passage import Place
-from promptwire.core.request import Request
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.loading.requests import labelled
 from promptwire.harnesses.loading.settings import Layers, Settings, mapping, mappings, strings
+from promptwire.model.passage import Place
+from promptwire.model.request import Request
+from promptwire.model.workspace import Workspace
 
 
 def session_key(request: Request | None) -> tuple[str, str]:

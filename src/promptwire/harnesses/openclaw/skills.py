@@ -4,8 +4,6 @@ import os
 import re
 from typing import Any
 
-from promptwire.core.causes import Loss
-from promptwire.core.passage import Place
 from promptwire.harnesses.loading.descriptions import note_unlisted, shown_length, starver
 from promptwire.harnesses.loading.headers import NO_HEADER, Skill, SkillRules, remedy
 from promptwire.harnesses.loading.listings import xml_listing
@@ -13,6 +11,8 @@ from promptwire.harnesses.loading.settings import count, dig, is_false, is_true,
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey, inside
 from promptwire.harnesses.openclaw.config import Config
+from promptwire.model.causes import Loss
+from promptwire.model.passage import Place
 
 _RULES = SkillRules(
     "the model reads the SKILL.md of {}",

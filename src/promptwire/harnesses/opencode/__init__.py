@@ -3,8 +3,6 @@
 import os
 import re
 
-from promptwire.core.request import Reply, Request, ToolCall
-from promptwire.core.workspace import Workspace
 from promptwire.harnesses.base import Entry, Harness, Identity
 from promptwire.harnesses.loading.agents import add_commands
 from promptwire.harnesses.loading.imports import ignore_imports
@@ -15,6 +13,8 @@ from promptwire.harnesses.opencode.agents import add_opencode_agents
 from promptwire.harnesses.opencode.config import CONFIG_NAMES, Config
 from promptwire.harnesses.opencode.instructions import NAMES, Instructions
 from promptwire.harnesses.opencode.skills import add_opencode_skills
+from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.workspace import Workspace
 
 _OWN_PROVIDER = "https://opencode.ai/zen"
 

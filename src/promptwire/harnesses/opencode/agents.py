@@ -3,11 +3,11 @@
 import os
 import re
 
-from promptwire.core.causes import Loss
 from promptwire.harnesses.loading.agents import add_agent, read_agent
 from promptwire.harnesses.loading.settings import Settings, is_true, mapping, strings
 from promptwire.harnesses.loading.survey import Survey
 from promptwire.harnesses.opencode.config import Config
+from promptwire.model.causes import Loss
 
 
 def add_opencode_agents(survey: Survey, config: Config) -> None:

@@ -2,9 +2,9 @@
 
 import os
 
-from promptwire.core.files import File
 from promptwire.harnesses.loading.settings import Layers, strings
 from promptwire.harnesses.loading.survey import Survey, ancestors
+from promptwire.model.files import File
 
 CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
 

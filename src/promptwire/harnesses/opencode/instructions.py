@@ -3,11 +3,11 @@
 import os
 import re
 
-from promptwire.core.files import File
 from promptwire.harnesses.loading.globs import expand
 from promptwire.harnesses.loading.settings import strings
 from promptwire.harnesses.loading.survey import Survey, inside
 from promptwire.harnesses.opencode.config import Config
+from promptwire.model.files import File
 
 NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 

@@ -4,7 +4,6 @@ import os
 import re
 from functools import partial
 
-from promptwire.core.causes import Loss
 from promptwire.harnesses.loading.descriptions import note_unlisted
 from promptwire.harnesses.loading.globs import glob_matches
 from promptwire.harnesses.loading.headers import NO_HEADER, Skill, SkillRules
@@ -14,6 +13,7 @@ from promptwire.harnesses.loading.settings import count, is_false, mapping, stri
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey, place
 from promptwire.harnesses.opencode.config import Config
+from promptwire.model.causes import Loss
 
 _RULES = SkillRules(
     "the model calls skill({!r})",

@@ -1,6 +1,5 @@
 """One file per rule, each with a `RULE`. A new rule is its file, its test, a line here, and its docs."""
 
-from promptwire.core.errors import PromptwireError
 from promptwire.lint.finding import Rule
 from promptwire.lint.rules import (
     blocked,
@@ -22,6 +21,7 @@ from promptwire.lint.rules import (
     truncated,
     unrendered,
 )
+from promptwire.model.errors import PromptwireError
 from promptwire.plan.tables import suggestion
 
 _IN_ORDER = (

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from promptwire.core.display import excerpt
 from promptwire.lint import words
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.general import general_kind
 from promptwire.lint.project import Project
 from promptwire.lint.twins import Spot, comparable
+from promptwire.text.display import excerpt
 
 EXPLANATION = """\
 Two sentences that one agent is given are the same but for a name, a number or a negation. Usually one was edited and

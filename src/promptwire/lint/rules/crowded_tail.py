@@ -3,12 +3,12 @@ import re
 from collections.abc import Iterator
 
 from promptwire.assemble.turn import MAX_TAIL_CHARS, MAX_TAIL_RULES
-from promptwire.core.display import plural
-from promptwire.core.passage import Place
 from promptwire.lint.code import last_name, python_trees
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.project import Project
+from promptwire.model.passage import Place
+from promptwire.text.display import plural
 
 EXPLANATION = f"""\
 The end of a prompt is strong because little else is there. Each rule in the tail weakens the others once there

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from promptwire.core.display import plural
 from promptwire.lint import words
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.general import general_kind
 from promptwire.lint.project import Project
 from promptwire.lint.twins import Spot
+from promptwire.text.display import plural
 
 EXPLANATION = """\
 One rule stands in several skills or layers that the same agent is given. The copies drift apart as soon as one is

@@ -1,10 +1,10 @@
 import re
 from collections.abc import Iterator
 
-from promptwire.core.passage import Place
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.project import Project
+from promptwire.model.passage import Place
 from promptwire.plan.profile import ProfileValue
 
 EXPLANATION = """\

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.losses import hits
 from promptwire.lint.project import Project
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
 from promptwire.plan.problems import Problem
 from promptwire.plan.provenance import provenance_path, read_promotions
 from promptwire.plan.targets import Plan, missing_source_problem

@@ -1,10 +1,10 @@
 import re
 from collections.abc import Iterator
 
-from promptwire.core.errors import nearest
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.project import Project
+from promptwire.model.errors import nearest
 
 EXPLANATION = """\
 The prompt tells the model to use a tool that it is not offered. Describing a tool does not make it callable: the model

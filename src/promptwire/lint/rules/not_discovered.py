@@ -1,10 +1,10 @@
 import os
 from collections.abc import Iterator
 
-from promptwire.core.passage import Place
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.losses import hits
 from promptwire.lint.project import Project
+from promptwire.model.passage import Place
 
 EXPLANATION = """\
 The harness never looks at this name or place: a `skill.md` in lower case, a standing file in the wrong folder, a rule

@@ -2,13 +2,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from promptwire.core import tokens
-from promptwire.core.passage import Place
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.general import general_kind
 from promptwire.lint.project import Project
+from promptwire.model.passage import Place
 from promptwire.plan.layers import always_on_text
+from promptwire.text import tokens
 
 EXPLANATION = """\
 The text that is sent on every turn is past `always_on_tokens` in `[budget]`. It counts what `deploy` counts: each

@@ -3,13 +3,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.passage import Place
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.project import Project
 from promptwire.lint.prose import Sentence
 from promptwire.lint.words import word_set
+from promptwire.model.errors import PromptwireError
+from promptwire.model.passage import Place
 from promptwire.plan.provenance import provenance_path, read_promotions
 
 EXPLANATION = """\

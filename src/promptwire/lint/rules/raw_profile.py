@@ -2,11 +2,11 @@ import ast
 import re
 from collections.abc import Iterator
 
-from promptwire.core.passage import Place
 from promptwire.lint.code import last_name, python_trees
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.project import Project
+from promptwire.model.passage import Place
 
 EXPLANATION = """\
 A whole record is dumped into a prompt. Its ids, timestamps and flags cost tokens on every turn, the model reads them

@@ -3,12 +3,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from promptwire.core.causes import Loss
 from promptwire.lint.document import Document
 from promptwire.lint.faults import faults
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.losses import is_by_default, to_hit
 from promptwire.lint.project import Project
+from promptwire.model.causes import Loss
 
 EXPLANATION = """\
 The harness removes this kind of text before it sends the file: an HTML comment, front matter, an `@word` that it takes

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from promptwire.core.template import placeholders
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit, Rule
 from promptwire.lint.project import Project
+from promptwire.text.template import placeholders
 
 EXPLANATION = """\
 A placeholder that nothing will fill, so that the model reads the braces. It is one of these:

@@ -13,8 +13,8 @@ from typing import IO, Any, cast
 import zstandard
 from msgspec import Struct
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.files import decode
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import decode
 from promptwire.wire.values import load
 
 MAX_DOCUMENT_BYTES = 256 * 1024 * 1024

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from promptwire.core.display import excerpt
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
+from promptwire.text.display import excerpt
 from promptwire.wire.values import as_text, mapping, mappings
 
 _LAST_TIME = 32_503_680_000  # the year 3000, in seconds

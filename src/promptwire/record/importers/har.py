@@ -4,7 +4,7 @@ import binascii
 from time import time
 from typing import Any
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.record.importers.fields import Unreadable, as_bytes, header_map, host_and_path, seconds
 from promptwire.wire import sockets
 from promptwire.wire.registry import SOCKET, format_for

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 from promptwire.record.importers import har, lines, otlp
 from promptwire.record.importers.documents import Document, documents
 from promptwire.record.importers.fields import Found, Unreadable

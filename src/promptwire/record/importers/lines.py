@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from promptwire.core.display import excerpt
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.record.importers.fields import Found, Unreadable, as_bytes, header_map, host_and_path, seconds
+from promptwire.text.display import excerpt
 from promptwire.wire.codings import MAX_BODY_BYTES
 from promptwire.wire.registry import SOCKET, could_be_call, format_for, format_of_body
 from promptwire.wire.values import Json, as_text, count, dig, listed, mapping, string

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from promptwire.core.errors import PromptwireError
-from promptwire.core.request import Exchange
-from promptwire.record.proxy.frames import Messages, UnreadableSocket
+from promptwire.model.errors import PromptwireError
+from promptwire.model.request import Exchange
+from promptwire.proxy.frames import Messages, UnreadableSocket
 from promptwire.record.writer.keeper import Keeper, reason_for
 from promptwire.record.writer.messages import Answered, Asked, SocketClosed, SocketData, SocketOpened
 from promptwire.wire import sockets

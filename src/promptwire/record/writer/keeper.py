@@ -5,9 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from promptwire.core.display import plural
-from promptwire.core.errors import PromptwireError
-from promptwire.core.request import Exchange
+from promptwire.model.errors import PromptwireError
+from promptwire.model.request import Exchange
 from promptwire.record.recorder import Arrival, Recorder
 from promptwire.record.writer.messages import Job, Synced
 from promptwire.record.writer.spool import Spool, spool_folder
@@ -15,6 +14,7 @@ from promptwire.sources.disk import find_setting
 from promptwire.store.database import StoreError
 from promptwire.store.location import store_folder
 from promptwire.store.store import Store
+from promptwire.text.display import plural
 
 _MAX_WAITING_BYTES = 256 * 1024 * 1024
 _RETRY_SECONDS = 2

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 
 
 class Job(Struct, frozen=True):

@@ -5,7 +5,7 @@ import os
 
 import msgspec
 
-from promptwire.core.receipt import Note
+from promptwire.model.receipt import Note
 
 _decoder: msgspec.json.Decoder[Note] = msgspec.json.Decoder(Note)
 

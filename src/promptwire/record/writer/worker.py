@@ -13,11 +13,11 @@ from collections.abc import Iterator
 
 import msgspec
 
-from promptwire.core.display import safe
 from promptwire.harnesses import registry
 from promptwire.record.writer.calls import Calls
 from promptwire.record.writer.keeper import Keeper, reason_for
 from promptwire.record.writer.messages import Answered, FromWriter, Job, Problem, Sync, ToWriter, Unpacker, pack
+from promptwire.text.display import safe
 
 _IDLE_SECONDS = 0.5  # between looks at the spool, and at a store that failed
 # An agent often sends its next request as soon as a reply ends, and should not then find the cores busy with us.

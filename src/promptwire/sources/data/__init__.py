@@ -1,7 +1,7 @@
 """YAML, JSON and TOML files: their values, and the line on which each was written.
 
 One file per format. Each offers `load(text)` for the value and `scan(text, outline)` for the positions.
-May import `core`.
+May import `text` and `model`.
 """
 
 import os
@@ -10,7 +10,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from promptwire.core.errors import PromptwireError
+from promptwire.model.errors import PromptwireError
 from promptwire.sources.data.outline import MAX_DEPTH, TOO_DEEP, Keys, Malformed, Outline
 from promptwire.sources.lines import LineIndex
 

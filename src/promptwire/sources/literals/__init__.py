@@ -1,14 +1,14 @@
 """Prompts written inside other files: string literals of Python and JavaScript, and the values of data files.
 
 A reader cuts each literal into `Segment`s of one source line each, so that its lines stay true through escapes,
-joining and dedenting. May import `core`.
+joining and dedenting. May import `text` and `model`.
 """
 
 import os
 from importlib import import_module
 
-from promptwire.core.files import File
-from promptwire.core.passage import Passage
+from promptwire.model.files import File
+from promptwire.model.passage import Passage
 from promptwire.sources.data import syntax_of
 from promptwire.sources.literals.segments import to_passage
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from promptwire.core.passage import Hole, Passage, Piece
+from promptwire.model.passage import Hole, Passage, Piece
 
 MAX_NESTING = 50  # of strings inside the placeholders of strings
 

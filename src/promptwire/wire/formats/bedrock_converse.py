@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from promptwire.core.request import Reply, Request, Role
+from promptwire.model.request import Reply, Request, Role
 from promptwire.wire import base, streams
 from promptwire.wire.blocks import Blocks, attachment_text, role_named, strings_in
 from promptwire.wire.values import Json, as_text, count, dig, load, mapping, mappings, string

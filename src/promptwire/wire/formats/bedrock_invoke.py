@@ -4,7 +4,7 @@ import binascii
 
 from msgspec.structs import replace
 
-from promptwire.core.request import Reply, Request
+from promptwire.model.request import Reply, Request
 from promptwire.wire import base, streams
 from promptwire.wire.formats.bedrock_converse import BedrockConverse, is_streamed, model_in
 from promptwire.wire.values import Json, dig, encode, load, mapping, string

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-from promptwire.core.request import Reply, Request, Role, Usage
+from promptwire.model.request import Reply, Request, Role, Usage
 from promptwire.wire import base, streams
 from promptwire.wire.blocks import Blocks, attachment_text, role_named
 from promptwire.wire.values import Json, count, encode, listed, mapping, mappings, string

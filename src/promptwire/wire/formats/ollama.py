@@ -2,7 +2,7 @@
 
 import time
 
-from promptwire.core.request import Reply, Request
+from promptwire.model.request import Reply, Request
 from promptwire.wire import base, streams
 from promptwire.wire.blocks import Blocks, role_named
 from promptwire.wire.formats.openai_chat import read_message, read_tool

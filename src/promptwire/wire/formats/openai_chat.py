@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from promptwire.core.request import Block, Reply, Request, Role, Usage
+from promptwire.model.request import Block, Reply, Request, Role, Usage
 from promptwire.wire import base, streams
 from promptwire.wire.blocks import Blocks, attachment_text, role_named, strings_in
 from promptwire.wire.values import Json, as_text, count, dig, listed, mapping, mappings, string

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from promptwire.core.request import Reply, Request, Role, ToolCall
+from promptwire.model.request import Reply, Request, Role, ToolCall
 from promptwire.wire import base, streams
 from promptwire.wire.blocks import Blocks, attachment_text, role_named, strings_in
 from promptwire.wire.values import Json, as_text, dig, listed, mapping, mappings, string

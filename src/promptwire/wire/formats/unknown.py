@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from promptwire.core.request import Reply, Request, Role
+from promptwire.model.request import Reply, Request, Role
 from promptwire.wire import base, streams
 from promptwire.wire.blocks import Blocks, is_encoded, role_named
 from promptwire.wire.values import Json, dig, mapping, mappings, string

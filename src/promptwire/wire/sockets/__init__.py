@@ -3,7 +3,7 @@
 A `Follower` watches both directions and gives one `Exchange` for each response. A `StandIn` plays the server.
 """
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.wire.formats.openai_realtime import OpenAIRealtime
 from promptwire.wire.registry import format_of
 from promptwire.wire.sockets.base import Follower, Responder, StandIn

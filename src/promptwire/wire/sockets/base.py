@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from promptwire.core.request import Exchange, Reply, Request
+from promptwire.model.request import Exchange, Reply, Request
 from promptwire.wire import streams
 from promptwire.wire.registry import SOCKET
 from promptwire.wire.values import Json, as_text, count, load, mapping, string

@@ -4,7 +4,7 @@ from urllib.parse import parse_qs
 
 from msgspec import Struct
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.wire.sockets.base import CLOSED_EARLY, Follower
 from promptwire.wire.values import Json, dig, encode, mapping, mappings, string
 

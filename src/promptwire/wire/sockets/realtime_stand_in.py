@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from promptwire.core.request import Exchange
+from promptwire.model.request import Exchange
 from promptwire.wire import base
 from promptwire.wire.formats.openai_responses import output_events, response_object
 from promptwire.wire.registry import parse_request

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.core.request import Exchange, Reply, Request
+from promptwire.model.request import Exchange, Reply, Request
 from promptwire.wire import base, held
 from promptwire.wire.formats.openai_responses import answer_events, as_items
 from promptwire.wire.registry import parse_request

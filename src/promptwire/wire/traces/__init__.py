@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from promptwire.core import tokens
-from promptwire.core.request import Exchange, Request
+from promptwire.model.request import Exchange, Request
+from promptwire.text import tokens
 from promptwire.wire.registry import USER_HEADER, format_of, parse_request
 from promptwire.wire.traces import genai, openinference
 from promptwire.wire.traces.base import Call, Event, Traced

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from promptwire.core.request import Reply
+from promptwire.model.request import Reply
 from promptwire.wire.blocks import strings_in
 from promptwire.wire.values import Json, as_text
 

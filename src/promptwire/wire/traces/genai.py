@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from promptwire.core.request import Reply
+from promptwire.model.request import Reply
 from promptwire.wire import base
 from promptwire.wire.formats.openai_chat import OpenAIChat
 from promptwire.wire.traces.base import Call, Event, Traced, chat_call, in_index_order, indexed, limit_gaps

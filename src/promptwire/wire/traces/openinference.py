@@ -1,6 +1,6 @@
 """The OpenInference convention."""
 
-from promptwire.core.request import Reply
+from promptwire.model.request import Reply
 from promptwire.wire import base
 from promptwire.wire.registry import format_of_body
 from promptwire.wire.traces.base import Call, Traced, chat_call, in_index_order, indexed, limit_gaps

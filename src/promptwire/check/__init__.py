@@ -1,0 +1,4 @@
+"""What runs a user's command in a scratch copy: `test` and the demo.
+
+May import `deploy` and the packages below it.
+"""

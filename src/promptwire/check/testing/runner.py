@@ -1,0 +1,149 @@
+"""Runs one test's command against the stand-in, and gathers what went wrong."""
+
+import os
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from msgspec import Struct, structs
+
+from promptwire.check.testing.checks import Failure, judge
+from promptwire.check.testing.scratch import Scratch, ScratchStore
+from promptwire.deploy.project import Project
+from promptwire.harnesses import registry
+from promptwire.model.errors import PromptwireError, nearest
+from promptwire.model.history import Record
+from promptwire.model.passage import Place
+from promptwire.plan.layers import harnesses_for
+from promptwire.plan.missing import similar_path
+from promptwire.plan.overlay import after_deploy
+from promptwire.plan.problems import Problem
+from promptwire.plan.prompt_tests import PromptTest
+from promptwire.record.run import RunOptions, RunResult, run_recorded
+from promptwire.sources.disk import Disk
+from promptwire.store.location import store_folder
+from promptwire.store.store import Store
+from promptwire.text.display import plural
+from promptwire.text.secrets import mask
+from promptwire.trace.scene import Scene
+
+_OUTPUT_LINES = 15
+
+
+class Outcome(Struct):
+    name: str
+    line: int
+    passed: bool = False
+    requests: int = 0  # that were checked
+    seconds: float = 0.0
+    failures: list[Failure] = []
+    warnings: list[str] = []
+    output: str = ""  # the end of what the command printed, if the run itself failed
+
+
+def select_tests(project: Project, words: Sequence[str], live: bool) -> list[PromptTest]:
+    """Those with one of the words in their name, or all. Raises PromptwireError before any is run."""
+    config, workspace = project.plan.config, project.workspace
+    if not config.tests:
+        raise PromptwireError(f"{project.shown(config.path)} has no [[test]]", "add one, with `name`, `run` and `sent`")
+    for word in words:
+        if not any(word.lower() in test.name.lower() for test in config.tests):
+            close = nearest(word, [test.name for test in config.tests], 0)
+            raise PromptwireError(f"no test has {word!r} in its name", f"did you mean {close!r}?")
+    tests = [test for test in config.tests if not words or any(word.lower() in test.name.lower() for word in words)]
+    project.require_everything()
+    files = workspace if live else after_deploy(workspace, project.plan.targets)
+    problems = []
+    for check in (check for test in tests for check in test.checks if check.file):
+        place, name = Place(config.path, check.config_line), project.shown(check.file)
+        if (file := files.file(check.file)) is None:
+            close = similar_path(workspace, check.file, config.folder)
+            problems.append(
+                Problem(place, f"{name} is not a file", f"did you mean {close!r}?" if close else "correct it")
+            )
+        elif check.line and check.line > (last := file.line_at(len(file.text.rstrip()))):
+            problems.append(Problem(place, f"{name} has no line {check.line}", f"choose one from 1 to {last}"))
+    project.refuse(problems)
+    return tests
+
+
+@contextmanager
+def run_test(project: Project, test: PromptTest, live: bool) -> Iterator[tuple[Outcome, dict[int, Scene]]]:
+    """The outcome, and each checked request by its id. A scratch run's record lasts as long as the block."""
+    outcome, began = Outcome(test.name, test.config_line), time.monotonic()
+    config, setting = project.plan.config, project.workspace.setting
+    options = RunOptions(
+        offline=True,
+        load_skill=test.load_skill,
+        script=test.script,
+        cwd=config.folder,
+        environment={**os.environ, **test.environment},
+        store=store_folder(setting, os.environ),
+        capture=True,
+        timeout=test.timeout,
+    )
+    command = [os.path.expanduser(test.run[0]), *test.run[1:]]
+    with ExitStack() as stack:
+        scratch = None
+        if not live:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="promptwire-", ignore_cleanup_errors=True))
+            started = registry.for_command(command)
+            harnesses = [started] if started else harnesses_for(project.workspace, config)
+            scratch = Scratch(project, os.path.realpath(folder), options.environment, harnesses)
+            outcome.warnings = [
+                f"{project.shown(path)} is outside the home folder, so the agent reads it as it is, not as planned"
+                for path in scratch.out_of_reach()
+            ]
+            store = os.path.join(folder, "store")
+            options = structs.replace(options, cwd=scratch.cwd, environment=scratch.environment, store=store)
+        scenes: list[Scene] = []
+        try:
+            result = run_recorded(command, options)
+        except PromptwireError as error:
+            outcome.failures.append(Failure("run", test.config_line, str(error)))
+        else:
+            history = stack.enter_context(_open_record(options.store or "", scratch, test))
+            records = history.records(run=result.run) if result.run else []
+            chosen = _chosen(test, records)
+            if problems := _run_problems(test, result, records, chosen):
+                outcome.failures += [Failure("run", test.config_line, problem) for problem in problems]
+                outcome.output = mask("\n".join(result.output.rstrip().split("\n")[-_OUTPUT_LINES:])[-4000:])
+            if chosen:
+                first = Scene(history, chosen[0].id, today=Disk(config.folder) if live else None)
+                scenes = [first, *(first.at(record.id) for record in chosen[1:])]
+                outcome.failures += judge(test, scenes)
+        outcome.passed, outcome.requests = not outcome.failures, len(scenes)
+        outcome.seconds = round(time.monotonic() - began, 3)
+        yield outcome, {scene.record.id: scene for scene in scenes}
+
+
+def _open_record(folder: str, scratch: Scratch | None, test: PromptTest) -> Store:
+    if scratch is None:
+        return Store.open(folder)
+    store = ScratchStore.open(folder)
+    store.scratch, store.asked_about = scratch, [check.file for check in test.checks if check.file]
+    return store
+
+
+def _chosen(test: PromptTest, records: Sequence[Record]) -> list[Record]:
+    if test.agent not in (None, "main"):
+        return [record for record in records if record.agent == test.agent]
+    main = [record for record in records if record.kind == "main"]
+    return main[1:] if test.load_skill else main  # the first is the one that the stand-in answers by asking for it
+
+
+def _run_problems(test: PromptTest, result: RunResult, records: Sequence[Record], chosen: list[Record]) -> list[str]:
+    problems = list(result.problems)
+    if result.timed_out:
+        problems.append(f"the command was stopped after {plural(test.timeout, 'second')}; it must end without input")
+    elif result.exit_status:
+        problems.append(f"the command exited with status {result.exit_status}")
+    if not records:
+        hosts = f" (it reached for {', '.join(list(result.hosts)[:5])})" if result.hosts else ""
+        problems.append(f"no request was recorded{hosts}; the command must call a model, through the proxy variables")
+    elif not chosen:
+        agents = ", ".join(dict.fromkeys(record.agent for record in records))
+        after = " after the skill was asked for" if test.load_skill and not test.agent else ""
+        problems.append(f"no request came from the agent {test.agent or 'main'!r}{after}; those recorded: {agents}")
+    return problems

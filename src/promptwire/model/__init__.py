@@ -1,0 +1,4 @@
+"""The values of the domain: requests, files, passages, causes and verdicts.
+
+Imports nothing from the other packages.
+"""

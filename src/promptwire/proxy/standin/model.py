@@ -1,0 +1,63 @@
+"""Chooses each reply: what a side call needs to hear, else the script's next step, else a fixed sentence."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from promptwire.harnesses import registry
+from promptwire.harnesses.base import Harness
+from promptwire.model.request import Reply, Request, Usage
+from promptwire.proxy.standin.schema import example
+from promptwire.proxy.standin.script import LoadSkill, Step
+from promptwire.record.speakers import is_chore_on_a_chat
+from promptwire.record.writer.messages import Job
+from promptwire.sources.disk import Disk
+from promptwire.text import tokens
+
+TEXT = "This is promptwire's stand-in. No model was called."
+
+
+class StandIn:
+    def __init__(self, steps: Iterable[Step], job: Job, report: Callable[[str], None]) -> None:
+        self.steps = deque(steps)
+        self._job = job
+        self._harness = registry.named(job.harness) if job.harness else None
+        self._report = report
+        self._chat_began = False
+
+    def reply(self, request: Request) -> Reply:
+        reply = self._choose(request) if request.generates else Reply()
+        prompt = sum(tokens.guess(block.text) for block in request.blocks if block.kind != "media")
+        said = reply.text + "".join(call.name + json.dumps(call.arguments) for call in reply.tool_calls)
+        return replace(reply, usage=reply.usage or Usage(max(prompt, 1), tokens.guess(said)))
+
+    def _choose(self, request: Request) -> Reply:
+        # A side call, or a request that continues another, may bear none of its harness's marks.
+        harness = self._harness = self._harness if self._job.overrides else registry.detect(request) or self._harness
+        if harness and (needed := harness.side_reply(request)):
+            return needed
+        while self.steps and self._is_main(request, harness):
+            step = self.steps.popleft()
+            if reply := self._load(step.name, harness, request) if isinstance(step, LoadSkill) else step:
+                return reply
+        return Reply(TEXT if request.reply_schema is None else json.dumps(example(request.reply_schema)))
+
+    def _is_main(self, request: Request, harness: Harness | None) -> bool:
+        if harness and harness.identify(request).kind != "main":
+            return False
+        # Any program's title or summary call shows itself by its wording, once there is a chat for it to be about.
+        if self._chat_began and not request.tool_names and is_chore_on_a_chat(request):
+            return False
+        self._chat_began = True
+        return True
+
+    def _load(self, name: str, harness: Harness | None, request: Request) -> Reply | None:
+        if not harness:
+            self._report(f"the skill {name!r} was not asked for: the harness is unknown; use --harness or --script")
+        elif call := harness.skill_call(name, request, Disk(self._job.cwd, self._job.environment)):
+            return Reply(tool_calls=(call,))
+        else:
+            self._report(f"the skill {name!r} was not asked for: {harness.title} offered no way to; check its name")
+        return None

@@ -1,0 +1,4 @@
+"""Text tools: folding, templates, token counts and masking.
+
+May import `model`.
+"""

@@ -1,0 +1,199 @@
+"""One recorded request, with its harness and its files as they were."""
+
+from collections import ChainMap
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from promptwire.harnesses import registry
+from promptwire.harnesses.base import Entry, Harness
+from promptwire.model.errors import PromptwireError
+from promptwire.model.files import File
+from promptwire.model.history import History, Record
+from promptwire.model.passage import Passage, Place
+from promptwire.model.receipt import Receipt
+from promptwire.model.request import Reply, Request
+from promptwire.model.workspace import Snapshot, Workspace
+from promptwire.plan.targets import Plan, load_plan
+from promptwire.sources.project import project_files
+from promptwire.text.display import short_path
+from promptwire.text.fold import Folded
+from promptwire.text.secrets import hidden_values, mask, mask_like
+from promptwire.trace.catalog import Catalog
+from promptwire.trace.matching.matcher import Matching
+from promptwire.trace.matching.source import Source
+from promptwire.trace.tracer import Tracer
+
+_KEPT_CATALOGS = 4
+
+
+def plan_of(workspace: Workspace) -> Plan | None:
+    """A broken config is for `status` to report; it must not stop an explanation."""
+    try:
+        return load_plan(workspace)
+    except PromptwireError:
+        return None
+
+
+class _Shared(NamedTuple):
+    """What requests with the same files have in common."""
+
+    snapshot: Snapshot
+    plan: Plan | None
+    catalog: Catalog
+    tracer: Tracer
+
+
+class Scene:
+    """`today` is the disk, where the caller wants to hear of edits made since the request."""
+
+    def __init__(
+        self,
+        history: History,
+        request_id: int | None = None,
+        harness_name: str | None = None,
+        today: Workspace | None = None,
+    ) -> None:
+        self.history = history
+        self.today = today
+        self.record: Record = history.record(request_id)
+        self._harness_name = harness_name
+        self._catalogs: dict[tuple[int, str | None], _Shared] = {}
+
+    def at(self, request_id: int) -> "Scene":
+        sibling = Scene(self.history, request_id, self._harness_name, self.today)
+        sibling._catalogs = self._catalogs
+        return sibling
+
+    def including(self, files: Iterable[File]) -> "Scene":
+        """The same request, with files that its snapshot did not cover and that have not changed since."""
+        wider = Scene(self.history, self.record.id, self._harness_name, self.today)
+        wider.request, wider.snapshot = self.request, self._widened(self.snapshot, files)
+        return wider
+
+    def _widened(self, snapshot: Snapshot, files: Iterable[File]) -> Snapshot:
+        extra = {
+            file.path: file.holding(mask(file.text).encode("utf-8", "replace"))
+            for file in files
+            if file.modified <= self.record.time and not file.problem
+        }
+        merged = ChainMap(dict(snapshot.files), extra)
+        return Snapshot(snapshot.setting, merged, snapshot.variables, snapshot.programs, snapshot.omissions)
+
+    @cached_property
+    def request(self) -> Request:
+        return self.history.request(self.record.id)
+
+    @cached_property
+    def reply(self) -> Reply | None:
+        return self.history.reply(self.record.id)
+
+    @cached_property
+    def receipts(self) -> Sequence[Receipt]:
+        return self.history.receipts(self.record.id)
+
+    @cached_property
+    def harness(self) -> Harness | None:
+        name = self._harness_name or self.record.harness
+        return registry.named(name) if name else None
+
+    @property
+    def _key(self) -> tuple[int, str | None]:
+        return self.record.snapshot, self.harness.name if self.harness else None
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        if self._key in self._catalogs:
+            return self._catalogs[self._key].snapshot
+        snapshot = self.history.snapshot(self.record.snapshot)
+        if self.harness and self.harness.name != self.record.harness and self.today:
+            # The files of a harness that was named only afterwards are not in the snapshot.
+            files = (self.today.file(entry.path) for entry in self.harness.survey(self.today))
+            return self._widened(snapshot, filter(None, files))
+        return snapshot
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        found = self.harness.survey(self.snapshot, self.request) if self.harness else []
+        return {entry.path: entry for entry in found}
+
+    @cached_property
+    def _shared(self) -> _Shared:
+        if self._key not in self._catalogs:
+            if len(self._catalogs) >= _KEPT_CATALOGS:
+                del self._catalogs[next(iter(self._catalogs))]
+            snapshot, plan = self.snapshot, plan_of(self.snapshot)
+            catalog = Catalog(snapshot, snapshot.files, self.entries if self.harness else None, plan)
+            self._catalogs[self._key] = _Shared(snapshot, plan, catalog, Tracer(catalog))
+        return self._catalogs[self._key]
+
+    @property
+    def plan(self) -> Plan | None:
+        return self._shared.plan
+
+    @property
+    def sources(self) -> Catalog:
+        return self._shared.catalog
+
+    @cached_property
+    def sources_today(self) -> Catalog | None:
+        if self.today is None:
+            return None
+        entries = {entry.path: entry for entry in self.harness.survey(self.today)} if self.harness else None
+        paths = dict.fromkeys([*(entries or ()), *project_files(self.today, code=True, unkept=True)[0]])
+        return Catalog(self.today, paths, entries, plan_of(self.today))
+
+    @cached_property
+    def _receipt_sources(self) -> tuple[Source, ...]:
+        passages = [Passage(receipt.text, receipt.spans) for receipt in self.receipts]
+        passages += [Passage(receipt.once, receipt.once_spans) for receipt in self.receipts if receipt.once]
+        return tuple(Source(passage, "", "receipt") for passage in dict.fromkeys(passages))
+
+    def wire(self, block: int) -> Folded:
+        return self._shared.tracer.folded(self.request.blocks[block].text)
+
+    def matching(self, block: int) -> Matching:
+        return self.match_text(self.request.blocks[block].text)
+
+    def match_text(self, text: str) -> Matching:
+        return self._shared.tracer.match([text], self._receipt_sources)[0]
+
+    def matching_near(self, block: int, at: int, until: int) -> Matching:
+        """Complete only between these folded offsets, which is far quicker in a long block."""
+        return self._shared.tracer.match_near(self.request.blocks[block].text, at, until, self._receipt_sources)
+
+    @cached_property
+    def matchings(self) -> list[Matching]:
+        return self._shared.tracer.match([block.text for block in self.request.blocks], self._receipt_sources)
+
+    def changed_today(self, path: str) -> bool:
+        """Whether the file on disk is no longer the one in the snapshot."""
+        if self.today is None:
+            return False
+        then, now = self.snapshot.file(path), self.today.file(path)
+        if then is None or now is None:
+            return then is not now
+        if then.data == now.data:
+            return False
+        return then.text != mask_like(then.text, now.text)
+
+    def masked(self, text: str) -> str:
+        """Text of today, as the store would hold it."""
+        return mask(text, self._hidden_values)
+
+    @cached_property
+    def _hidden_values(self) -> set[str]:
+        values: set[str] = set()
+        if self.today is None:
+            return values
+        for path, then in self.snapshot.files.items():
+            if "xxxxxxxx" in then.text and (now := self.today.file(path)):
+                values |= hidden_values(then.text, now.text)
+        return values
+
+    def show(self, where: Place | str) -> str:
+        """A path or a place, as the user would type it."""
+        setting = (self.today or self.snapshot).setting
+        if isinstance(where, str):
+            return short_path(where, setting.cwd, setting.home)
+        return f"{self.show(where.path)}:{where.line}"

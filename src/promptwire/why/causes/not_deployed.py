@@ -1,0 +1,32 @@
+"""The runtime copy is missing, or is not what the source renders to."""
+
+from promptwire.why.inquiry import Finding, Inquiry
+
+_STATES = {
+    "missing": "does not exist",
+    "unmanaged": "was placed by hand, and lacks it",
+    "outdated": "is from an earlier deploy, and lacks it",
+    "edited": "was edited after the last deploy, and lacks it",
+    "conflict": "lacks it; both it and its source have changed since the last deploy",
+}
+
+
+def examine(inquiry: Inquiry) -> Finding | None:
+    scene, written = inquiry.scene, inquiry.written
+    if written is None or scene.plan is None or (written.source.kind == "deployed" and inquiry.runtime):
+        return None
+    path = written.source.path
+    for target in scene.plan.targets:
+        if written.source.kind == "deployed" and target.path == path:
+            copy = scene.show(path)
+            if target.state in ("edited", "conflict"):
+                fix = f"run `promptwire pull {copy}` to keep the edit, or `promptwire deploy --force` to discard it"
+            else:
+                flag = " --force" if target.state == "unmanaged" else ""
+                fix = f"run `promptwire deploy{flag}` to render {scene.show(target.sources[0])} there"
+            return Finding("not-deployed", "observed", f"{copy} {_STATES.get(target.state, 'lacks it')}", fix)
+        if path in target.sources and target.problems:
+            problem = target.problems[0]
+            reason = f"{inquiry.file_name} does not render: {problem.message}"
+            return Finding("not-deployed", "observed", reason, f"mend {scene.show(problem.place)}: {problem.fix}")
+    return None
