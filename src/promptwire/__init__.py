@@ -50,6 +50,11 @@ if TYPE_CHECKING:
     from promptwire.replies.detectors import Finding
     from promptwire.replies.guard import Guarded, aguard, guard
 else:
+    # The first import of the private package `text` binds its name here. Get that over with, so that the name
+    # stays free for the public function.
+    __import__("promptwire.text")
+    del globals()["text"]
+
     _HOMES = {
         "assemble.budget": ("LossError", "LossWarning"),
         "assemble.checkpoint": ("checkpoint",),
@@ -62,8 +67,8 @@ else:
         "assemble.site": ("PromptWarning",),
         "assemble.skills": ("Skills", "skills"),
         "assemble.turn": ("Turn",),
-        "core.errors": ("PromptwireError",),
-        "core.receipt": ("Cut",),
+        "model.errors": ("PromptwireError",),
+        "model.receipt": ("Cut",),
         "replies.detectors": ("Finding",),
         "replies.guard": ("Guarded", "aguard", "guard"),
     }
