@@ -145,3 +145,11 @@ def test_what_a_limit_leaves_out_is_said(project, store, monkeypatch):
     snapshot = take(store, recorder(project, store))
     assert list(texts(snapshot)) == ["a.md"]
     assert "dump.json" in snapshot.omissions[0] and "2 project files" in snapshot.omissions[1]
+
+
+def test_the_command_line_is_kept_masked_with_its_folder(project, store):
+    command = ["agent", "--bare", "--password", "Tr0ub4dor9x", "--api-key=k7Qp2mZ9xw41Lr8t", "-p", "How deep is it?"]
+    recorder(project, store, command=command).add(chat(user("hello")))
+    snapshot = store.snapshot(store.record().snapshot)
+    assert snapshot.started_in == str(project.cwd)
+    assert [kept == word for kept, word in zip(snapshot.command, command, strict=True)] == [1, 1, 1, 0, 0, 1, 1]

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from promptwire.model.files import File
 
+CHANGED = "it has changed since the request, and its text was not stored"
+
 
 class Setting(Struct, frozen=True):
     """Where a program ran. Paths are absolute."""
@@ -26,6 +28,7 @@ class Workspace(ABC):
 
     setting: Setting
     command: tuple[str, ...] = ()  # the command line that was run, where it is known
+    started_in: str = ""  # the folder that the command was run in
 
     @abstractmethod
     def file(self, path: str) -> File | None:
@@ -59,12 +62,27 @@ class Snapshot(Workspace):
         variables: Mapping[str, str] | None = None,
         programs: frozenset[str] = frozenset(),
         omissions: tuple[str, ...] = (),
+        command: tuple[str, ...] = (),
+        started_in: str = "",
     ) -> None:
         self.setting = setting
         self.files = files
         self.variables = variables or {}
         self.programs = programs
         self.omissions = omissions  # what a limit left out, in words
+        self.command = command
+        self.started_in = started_in
+
+    def holding(self, files: Mapping[str, File]) -> "Snapshot":
+        """The same snapshot, with other files."""
+        return Snapshot(
+            self.setting, files, self.variables, self.programs, self.omissions, self.command, self.started_in
+        )
+
+    @property
+    def changed(self) -> frozenset[str]:
+        """Files whose text was not stored, and that are no longer on the disk as they were. Their text is empty."""
+        return frozenset(path for path, file in self.files.items() if file.problem == CHANGED)
 
     @cached_property
     def _paths(self) -> list[str]:

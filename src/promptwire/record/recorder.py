@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from itertools import takewhile
@@ -65,11 +65,13 @@ class Recorder:
         imported: bool = False,
         workspace: Callable[[], Disk] | None = None,
         overrides: bool = False,
+        command: Sequence[str] = (),
     ) -> None:
         self._store = store
         self._imported = imported
         cwd = os.path.abspath(cwd or os.getcwd())
-        self._new_disk = workspace or (lambda: Disk(cwd, environment))
+        self._cwd, self._command = cwd, tuple(command)
+        self._open_disk = workspace or (lambda: Disk(cwd, environment))
         self._named = registry.named(harness_name) if harness_name else self._configured()
         self._overrides = overrides and bool(harness_name)
         self._masker = Masker()
@@ -82,6 +84,12 @@ class Recorder:
         self._used = False
         self.run = store.begin_run()
         self._conversations = Conversations(store, self.run)
+
+    def _new_disk(self) -> Disk:
+        disk = self._open_disk()
+        if self._command:
+            disk.command, disk.started_in = self._command, self._cwd
+        return disk
 
     def _configured(self) -> Harness | None:
         with suppress(PromptwireError):

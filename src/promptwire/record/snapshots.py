@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from promptwire.harnesses.base import Harness, Identity
 from promptwire.model.errors import PromptwireError
@@ -173,8 +174,19 @@ class Watcher:
         if len(self._named) >= MAX_NAMED_FILES:
             omissions += (f"only the first {MAX_NAMED_FILES:,} files that requests name were read",)
         variables = {name: self._masker.setting(name, value) for name, value in disk.variables.items()}
-        surroundings = Snapshot(disk.setting, {}, variables, frozenset(disk.programs), omissions)
+        command = _masked_command(disk.command, self._masker)
+        surroundings = Snapshot(
+            disk.setting, {}, variables, frozenset(disk.programs), omissions, command, disk.started_in
+        )
         return self._store.snapshots.add(surroundings, list(self._listed.values()))
+
+
+def _masked_command(command: Sequence[str], masker: Masker) -> tuple[str, ...]:
+    """A word after a flag is masked as that flag's value, so that `--password WORD` is hidden by its name."""
+    return tuple(
+        masker.setting(before.lstrip("-") if before.startswith("-") and "=" not in before else "argument", word)
+        for before, word in pairwise(("", *command))
+    )
 
 
 def _may_keep(file: File) -> bool:

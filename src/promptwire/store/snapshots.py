@@ -33,6 +33,8 @@ class Manifest(Struct):
     variables: dict[str, bytes]
     programs: list[str]
     omissions: list[bytes]
+    command: list[bytes] = []
+    started_in: bytes = b""
 
 
 def _encoded(text: str) -> bytes:
@@ -98,6 +100,8 @@ class Snapshots:
             {name: _encoded(value) for name, value in sorted(surroundings.variables.items())},
             sorted(surroundings.programs),
             [_encoded(omission) for omission in surroundings.omissions],
+            [_encoded(word) for word in surroundings.command],
+            _encoded(surroundings.started_in),
         )
         data = msgspec.msgpack.encode(manifest)
         digest = sha256(data).digest()[:16]
@@ -136,6 +140,8 @@ class Snapshots:
             {name: _decoded(value) for name, value in manifest.variables.items()},
             frozenset(manifest.programs),
             tuple(map(_decoded, manifest.omissions)),
+            tuple(map(_decoded, manifest.command)),
+            _decoded(manifest.started_in),
         )
 
     def remove_unused(self) -> None:

@@ -105,7 +105,9 @@ class Keeper:
             job = self._job
             folder = job.store or store_folder(find_setting(job.cwd, job.environment), job.environment)
             self._store = self._store or Store.open(folder, create=True)
-            self._recorder = Recorder(self._store, job.cwd, job.environment, job.harness, overrides=job.overrides)
+            self._recorder = Recorder(
+                self._store, job.cwd, job.environment, job.harness, overrides=job.overrides, command=job.command
+            )
         return self._recorder
 
     def _leave(self, store: Store) -> None:

@@ -17,6 +17,7 @@ class Job(Struct, frozen=True):
     overrides: bool  # the harness holds whatever a request shows
     folder: str  # this run's private folder, which the writer removes when it ends
     live: bool  # problems are shown as they happen, so passing ones are worth telling
+    command: tuple[str, ...] = ()  # what `run` starts; empty for `proxy`
 
 
 class _Message(Struct, tag=True, array_like=True):
