@@ -177,6 +177,7 @@ def _started(options: RunOptions, command: Sequence[str] = ()) -> Iterator[tuple
             overrides=named is not None,
             folder=folder,
             live=options.on_problem is not None,
+            command=tuple(command),
         )
         tap = Tap(job, options.on_problem)
         with contextlib.closing(Server(tap)) as server:
