@@ -124,6 +124,9 @@ class Masker:
     def setting(self, name: str, value: str) -> str:
         return secrets.mask(f"{name}={value}", self._known)[len(name) + 1 :]
 
+    def command(self, words: Iterable[str]) -> tuple[str, ...]:
+        return secrets.mask_command(words, self._known)
+
     def body(self, data: bytes) -> bytes:
         """Only the parts that no earlier body had are searched."""
         start, end = _changed_part(data, self._last_clean)

@@ -192,3 +192,17 @@ def mask_bytes(data: bytes, known: Iterable[str] = (), *, by_name: bool = True) 
     text = data.decode("latin-1")
     stretches = find(text, known, by_name=by_name)
     return hide(text, stretches).encode("latin-1") if stretches else data
+
+
+def secret_lines(text: str) -> list[int]:
+    """The numbers of the lines that hold a secret."""
+    return [
+        n for n, (old, new) in enumerate(zip(text.split("\n"), mask(text).split("\n"), strict=True), 1) if old != new
+    ]
+
+
+def mask_command(words: Iterable[str], known: Iterable[str] = ()) -> tuple[str, ...]:
+    """A command line, in which one word may name the next as a secret."""
+    words = list(words)
+    masked = iter(mask(" ".join(words), known) + " ")
+    return tuple("".join(islice(masked, len(word) + 1))[:-1] for word in words)
