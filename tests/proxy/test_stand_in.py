@@ -12,7 +12,7 @@ from promptwire.model.request import Block, Reply, Request, ToolCall
 from promptwire.proxy.standin.model import TEXT, StandIn
 from promptwire.proxy.standin.schema import example
 from promptwire.proxy.standin.script import LoadSkill, read_script
-from promptwire.record.writer.messages import Job
+from promptwire.sources.disk import Disk
 from promptwire.wire.registry import parse_reply
 from tests.support.upstream import chat
 
@@ -58,8 +58,8 @@ def test_a_reply_that_must_be_json_is(offline, upstream):
 
 def stand_in(project, steps, harness=None):
     problems = []
-    job = Job(str(project.root), project.env, None, harness, True, "", False)
-    return StandIn(steps, job, problems.append), problems
+    disk = Disk(str(project.root), project.env)
+    return StandIn(steps, lambda: disk, problems.append, harness and registry.named(harness), True), problems
 
 
 def asking(text):

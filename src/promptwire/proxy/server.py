@@ -79,7 +79,7 @@ class Server:
         self._loop.set_exception_handler(lambda _, context: self._note_fault(context.get("exception")))
         self._thread = threading.Thread(target=self._run, name="promptwire proxy", daemon=True)
         self._thread.start()
-        self._call(tap.writer.connect())
+        self.call(tap.writer.connect())
 
     def listen(self, listener: socket.socket, door: Door, backends: BackendFactory) -> None:
         def accept(client: Socket) -> None:
@@ -87,16 +87,11 @@ class Server:
             self._connections.add(task)
             task.add_done_callback(self._connections.discard)
 
-        self._listening = self._call(self._loop.create_server(lambda: Socket(accept), sock=listener, backlog=_BACKLOG))
+        self._listening = self.call(self._loop.create_server(lambda: Socket(accept), sock=listener, backlog=_BACKLOG))
 
-    def flush(self) -> None:
-        """Returns when all that has passed so far is in the store."""
-
-        async def synced() -> None:
-            await self.tap.writer.sync()
-
-        if not self._loop.is_closed():
-            self._call(synced())
+    @property
+    def closed(self) -> bool:
+        return self._loop.is_closed()
 
     def close(self) -> None:
         async def finish() -> None:
@@ -105,11 +100,10 @@ class Server:
             await stop(*self._connections)
             await self.tap.writer.close()
 
-        self._call(finish())
+        self.call(finish())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
-        self.tap.writer.process.wait()
 
     def _run(self) -> None:
         if sys.platform != "win32":
@@ -117,7 +111,8 @@ class Server:
             signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         self._loop.run_forever()
 
-    def _call(self, work: Coroutine[Any, Any, Result]) -> Result:
+    def call(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """Runs `work` on the server's event loop."""
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _attend(self, client: Socket, door: Door, backend: Backend) -> None:

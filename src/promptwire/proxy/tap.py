@@ -8,10 +8,9 @@ from collections.abc import Callable
 from typing import Literal
 
 from promptwire.model.request import Exchange
+from promptwire.proxy.copies import Answered, Asked, Sink, SocketClosed, SocketData, SocketOpened
 from promptwire.proxy.http import Head, Piece
 from promptwire.proxy.origins import Origin
-from promptwire.record.writer.client import Writer
-from promptwire.record.writer.messages import Answered, Asked, Job, SocketClosed, SocketData, SocketOpened
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 _MAX_KEPT = 200  # of distinct problems, and of hosts
@@ -21,13 +20,14 @@ Handling = Literal["unopened", "distrusted", "no-model-call", "socket"]
 
 
 class Tap:
-    def __init__(self, job: Job, on_problem: Callable[[str], None] | None) -> None:
+    writer: Sink  # set before the server starts
+
+    def __init__(self, on_problem: Callable[[str], None] | None) -> None:
         self.problems: Counter[str] = Counter()
         self.hosts: dict[str, Handling] = {}
         self.saw_model_calls = False
         self.calls = itertools.count(1)
         self._on_problem = on_problem
-        self.writer = Writer(job, self.report)
 
     def report(self, problem: str) -> None:
         known = problem in self.problems

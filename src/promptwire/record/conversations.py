@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from promptwire.harnesses import speakers
 from promptwire.harnesses.base import Identity
+from promptwire.harnesses.speakers import Voice, quotation, searchable
 from promptwire.model.history import AgentKind, Record
 from promptwire.model.outline import CALLER
 from promptwire.model.request import Reply, Request
-from promptwire.record import speakers
-from promptwire.record.speakers import Voice, quotation, searchable
 from promptwire.record.threads import Thread, Threads, Turns, echo_of, turn_keys
 from promptwire.store.store import Store
 

@@ -23,6 +23,7 @@ from promptwire.proxy.tap import Handling, Tap
 from promptwire.proxy.trust import write_bundles
 from promptwire.record.run_child import Child
 from promptwire.record.run_environment import OpenedHosts, dummy_keys, proxy_variables
+from promptwire.record.writer.client import Writer
 from promptwire.record.writer.messages import Job
 from promptwire.record.writer.spool import spool_folder
 from promptwire.sources.disk import Disk
@@ -68,10 +69,17 @@ class Recording:
         self.authority = authority
         self.environment = environment  # all the variables for a program that is to be recorded
         self._server = server
+        assert isinstance(server.tap.writer, Writer)
+        self._writer = server.tap.writer
 
     def flush(self) -> None:
         """Returns when every call that has been answered, and every note so far, is in the store."""
-        self._server.flush()
+
+        async def synced() -> None:
+            await self._writer.sync()
+
+        if not self._server.closed:
+            self._server.call(synced())
 
     @property
     def run(self) -> int | None:
@@ -81,7 +89,7 @@ class Recording:
         self.flush()
         tap = self._server.tap
         problems = tuple(text + (f" ({count} times)" if count > 1 else "") for text, count in [*tap.problems.items()])
-        state = tap.writer.state
+        state = self._writer.state
         silent = not tap.saw_model_calls and not state.recorded
         return RunResult(
             exit_status, state.run, state.recorded, silent, problems, dict(tap.hosts), output, timed_out, state.notes
@@ -145,9 +153,10 @@ def proxying(upstream: str, host: str, port: int, token: str, options: RunOption
             raise PromptwireError(f"other machines can reach {host}, so it needs a token", fix)
         with _started(options) as (server, backends, _):
             allow_more_sockets()
-            server.flush()
+            live = Recording(server, _url(listener), dict(options.environment))
+            live.flush()
             server.listen(listener, door, backends)
-            yield Recording(server, _url(listener), dict(options.environment))
+            yield live
 
 
 def _bind_like(earlier: Recording | None) -> socket.socket:
@@ -179,8 +188,9 @@ def _started(options: RunOptions, command: Sequence[str] = ()) -> Iterator[tuple
             live=options.on_problem is not None,
             command=tuple(command),
         )
-        tap = Tap(job, options.on_problem)
-        with contextlib.closing(Server(tap)) as server:
+        tap = Tap(options.on_problem)
+        tap.writer = writer = Writer(job, tap.report)
+        with writer.process, contextlib.closing(Server(tap)) as server:
             if not options.offline:
                 dialer = Dialer(options.environment)
                 yield server, lambda: Relay(dialer, tap), folder
@@ -188,7 +198,7 @@ def _started(options: RunOptions, command: Sequence[str] = ()) -> Iterator[tuple
             from promptwire.proxy.offline import Offline
             from promptwire.proxy.standin.model import StandIn
 
-            stand_in = StandIn(steps, job, tap.report)
+            stand_in = StandIn(steps, lambda: Disk(job.cwd, job.environment), tap.report, harness, job.overrides)
             yield server, lambda: Offline(stand_in, tap), folder
         if stand_in.steps:
             tap.report(f"{plural(len(stand_in.steps), 'step')} of --script or --load-skill had no request to answer")

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from promptwire.harnesses.speakers import Voice
 from promptwire.model.history import Record
 from promptwire.model.outline import CALLER, MODEL, speaker, text_key
 from promptwire.model.request import Reply, Request
-from promptwire.record.speakers import Voice
 
 MAX_THREADS = 2_000
 _TIPS = 8

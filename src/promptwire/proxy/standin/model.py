@@ -8,22 +8,30 @@ from msgspec.structs import replace
 
 from promptwire.harnesses import registry
 from promptwire.harnesses.base import Harness
+from promptwire.harnesses.speakers import is_chore_on_a_chat
 from promptwire.model.request import Reply, Request, Usage
+from promptwire.model.workspace import Workspace
 from promptwire.proxy.standin.schema import example
 from promptwire.proxy.standin.script import LoadSkill, Step
-from promptwire.record.speakers import is_chore_on_a_chat
-from promptwire.record.writer.messages import Job
-from promptwire.sources.disk import Disk
 from promptwire.text import tokens
 
 TEXT = "This is promptwire's stand-in. No model was called."
 
 
 class StandIn:
-    def __init__(self, steps: Iterable[Step], job: Job, report: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        steps: Iterable[Step],
+        workspace: Callable[[], Workspace],
+        report: Callable[[str], None],
+        harness: Harness | None = None,
+        overrides: bool = False,
+    ) -> None:
+        """`workspace` gives the files as they are now. With `overrides`, `harness` holds whatever a request shows."""
         self.steps = deque(steps)
-        self._job = job
-        self._harness = registry.named(job.harness) if job.harness else None
+        self._workspace = workspace
+        self._harness = harness
+        self._overrides = overrides
         self._report = report
         self._chat_began = False
 
@@ -35,7 +43,7 @@ class StandIn:
 
     def _choose(self, request: Request) -> Reply:
         # A side call, or a request that continues another, may bear none of its harness's marks.
-        harness = self._harness = self._harness if self._job.overrides else registry.detect(request) or self._harness
+        harness = self._harness = self._harness if self._overrides else registry.detect(request) or self._harness
         if harness and (needed := harness.side_reply(request)):
             return needed
         while self.steps and self._is_main(request, harness):
@@ -56,7 +64,7 @@ class StandIn:
     def _load(self, name: str, harness: Harness | None, request: Request) -> Reply | None:
         if not harness:
             self._report(f"the skill {name!r} was not asked for: the harness is unknown; use --harness or --script")
-        elif call := harness.skill_call(name, request, Disk(self._job.cwd, self._job.environment)):
+        elif call := harness.skill_call(name, request, self._workspace()):
             return Reply(tool_calls=(call,))
         else:
             self._report(f"the skill {name!r} was not asked for: {harness.title} offered no way to; check its name")

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from promptwire.model.errors import PromptwireError
 from promptwire.model.request import Exchange
+from promptwire.proxy.copies import Answered, Asked, SocketClosed, SocketData, SocketOpened
 from promptwire.proxy.frames import Messages, UnreadableSocket
 from promptwire.record.writer.keeper import Keeper, reason_for
-from promptwire.record.writer.messages import Answered, Asked, SocketClosed, SocketData, SocketOpened
 from promptwire.wire import sockets
 from promptwire.wire.codings import decode_body
 from promptwire.wire.registry import format_for

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from promptwire.model.request import Exchange
+from promptwire.proxy.copies import Copy, Tagged
 
 
 class Job(Struct, frozen=True):
@@ -20,63 +20,24 @@ class Job(Struct, frozen=True):
     command: tuple[str, ...] = ()  # what `run` starts; empty for `proxy`
 
 
-class _Message(Struct, tag=True, array_like=True):
-    pass
-
-
-class Asked(_Message):
-    """A whole request. Its body is in the pieces that it came in, and still in its content coding."""
-
-    call: int
-    exchange: Exchange
-    body: list[bytes]
-
-
-class Answered(_Message):
-    call: int
-    status: int
-    headers: dict[str, str]
-    body: bytes
-    failure: str
-
-
-class SocketOpened(_Message):
-    call: int
-    handshake: Exchange
-    extensions: str
-
-
-class SocketData(_Message):
-    """Raw frames, cut anywhere."""
-
-    call: int
-    time: float
-    from_client: bool
-    data: bytes
-
-
-class SocketClosed(_Message):
-    call: int
-
-
-class Sync(_Message):
+class Sync(Tagged):
     """Answered with `Synced` once all that came before it is stored."""
 
     last: bool = False
 
 
-class Synced(_Message):
+class Synced(Tagged):
     run: int | None
     recorded: int
     notes: int = 0
     failing: bool = False  # the store is refusing what it is given
 
 
-class Problem(_Message):
+class Problem(Tagged):
     text: str
 
 
-ToWriter = Asked | Answered | SocketOpened | SocketData | SocketClosed | Sync
+ToWriter = Copy | Sync
 FromWriter = Synced | Problem
 
 Message = TypeVar("Message")

@@ -14,9 +14,10 @@ from collections.abc import Iterator
 import msgspec
 
 from promptwire.harnesses import registry
+from promptwire.proxy.copies import Answered
 from promptwire.record.writer.calls import Calls
 from promptwire.record.writer.keeper import Keeper, reason_for
-from promptwire.record.writer.messages import Answered, FromWriter, Job, Problem, Sync, ToWriter, Unpacker, pack
+from promptwire.record.writer.messages import FromWriter, Job, Problem, Sync, ToWriter, Unpacker, pack
 from promptwire.text.display import safe
 
 _IDLE_SECONDS = 0.5  # between looks at the spool, and at a store that failed
