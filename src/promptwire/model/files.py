@@ -1,39 +1,37 @@
 """A file's bytes, read as the text that its author meant."""
 
-import codecs
-from functools import cached_property
-from typing import Literal
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
 
 Channel = Literal["file", "hook", "mcp", "plugin", "argument", "package", "database"]
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Latin-1 reads the five bytes that Windows-1252 lacks, so that nothing is left to a guess.
+_UNMARKED = ("utf-8", "cp1252", "latin-1")
+# Python's names for the codecs that write a byte-order mark.
+_MARKED = {"utf-8": "utf-8-sig", "utf-16le": "utf-16", "utf-16be": "utf-16", "utf-32le": "utf-32", "utf-32be": "utf-32"}
+
+
+@cache
+def _unicode_dammit() -> "type[UnicodeDammit]":
+    """Imported late, as it costs 7 bare starts. w3lib, chardet and charset-normalizer misread some plain UTF-8."""
+    import logging
+
+    from bs4.dammit import UnicodeDammit
+
+    logging.getLogger(UnicodeDammit.__module__).addHandler(logging.NullHandler())  # it warns of every empty file
+    return UnicodeDammit
 
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text without its byte-order mark, and the codec that read it. Never fails."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace"), encoding
-    head = data[:512]
-    if head.count(0) * 8 > len(head) and len(data) % 2 == 0:
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-        return data.decode(encoding, "replace"), encoding
-    try:
-        return data.decode("utf-8"), "utf-8"
-    except UnicodeDecodeError:
-        patched = data.decode("utf-8", "replace")
-    # A stray byte in otherwise good UTF-8 must not turn the rest into mojibake.
-    if any(character > "\x7f" and character != "\ufffd" for character in patched):
-        return patched, "broken utf-8"
-    return data.decode("cp1252", "replace"), "cp1252"
+    read = _unicode_dammit()(data, user_encodings=_UNMARKED)
+    codec = read.original_encoding or "utf-8"
+    return read.unicode_markup or "", _MARKED.get(codec, codec) if len(read.markup) < len(data) else codec
 
 
 class File:
