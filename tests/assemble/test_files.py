@@ -32,7 +32,7 @@ def test_a_change_of_folder_does_not_move_a_file(project, monkeypatch):
     assert str(prompt) == "Here."
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_as_people_save_them(project, encoding, newline):
     project.write("a.md", "\nCafé rules.\nGreet {{ who }}.\n".replace("\n", newline).encode(encoding))

@@ -25,7 +25,7 @@ SAVED = {
     "cr": LINES.replace("\n", "\r").encode(),
     "blank lines": f"\n\n{LINES}\n \n".encode(),
     "utf-16": LINES.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16-be": LINES.encode("utf-16-be"),
+    "utf-16-be": f"\ufeff{LINES}".encode("utf-16-be"),
     "cp1252": LINES.encode("cp1252"),
     "gzip": gzip.compress(LINES.encode()),
     "zstd": zstandard.compress(LINES.encode()),

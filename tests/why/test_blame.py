@@ -42,7 +42,7 @@ def test_text_is_traced_however_it_travelled(project, transport):
     assert (verdict.verdict, verdict.source) == ("sent", place(project, "rules.md", 4))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_files_as_people_save_them(project, encoding, newline):
     text = RULES.replace("Don't", "Don’t")

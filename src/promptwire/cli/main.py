@@ -1,7 +1,6 @@
 """Finds the command, runs it, and turns errors into one line and an exit status."""
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -44,7 +43,6 @@ GROUPS = {
     },
     "shell": {"completion": "print a completion script for your shell"},
 }
-_SERVERS = ("run", "proxy", "view")
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 
 
@@ -89,9 +87,6 @@ def _dispatch(words: list[str]) -> int:
 
         close = get_close_matches(name, COMMANDS, 1)
         raise PromptwireError(f"no command {name!r}", f"try `promptwire {close[0] if close else '--help'}`")
-    if name not in _SERVERS:
-        # A short command makes many objects and frees few, so the collector's frequent passes are wasted.
-        gc.set_threshold(50_000)
     module = command_module(name)
     parser = Parser(prog=f"promptwire {name}", description=module.__doc__, allow_abbrev=False)
     module.configure(parser)

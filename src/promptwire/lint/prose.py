@@ -30,7 +30,7 @@ _OTHER_MARKS = re.compile(
 )
 
 
-class Sentence(Struct, frozen=True, gc=False):
+class Sentence(Struct, frozen=True):
     start: int
     end: int
     text: str  # on one line, without bold marks
@@ -40,13 +40,13 @@ class Sentence(Struct, frozen=True, gc=False):
     lead: str  # the line, ending in a colon, that introduces its list
 
 
-class Heading(Struct, frozen=True, gc=False):
+class Heading(Struct, frozen=True):
     start: int
     level: int
     title: str
 
 
-class Sample(Struct, frozen=True, gc=False):
+class Sample(Struct, frozen=True):
     """What stands between two fences."""
 
     start: int
@@ -55,7 +55,7 @@ class Sample(Struct, frozen=True, gc=False):
     intro: str  # the last line of text above it
 
 
-class Prose(Struct, frozen=True, gc=False):
+class Prose(Struct, frozen=True):
     sentences: list[Sentence]
     headings: list[Heading]
     samples: list[Sample]

@@ -17,7 +17,7 @@ _RIVALS = 8  # a sentence is compared with this many others at most, so that rep
 _HASHES = 1 << 54  # so that their sums fit a machine word
 
 
-class Spot(Struct, frozen=True, gc=False):
+class Spot(Struct, frozen=True):
     document: Document
     sentence: Sentence
     order: int

@@ -69,7 +69,7 @@ def render(
     if not problems and len(sources) == 1 and passage.text == first.text and not wide:
         return Rendering(first.data, passage)
     for file in sources:
-        if not file.encoding.startswith("utf-8") or file.encoding == "broken utf-8":
+        if not file.encoding.startswith("utf-8"):
             problems += _undecodable(file)
     if not problems:
         problems += _unparsable(passage, suffix, first.path)

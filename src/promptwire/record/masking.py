@@ -34,7 +34,7 @@ def _wide_codec(file: File) -> str | None:
         return None
     if file.encoding in ("utf-16", "utf-32"):
         return f"{file.encoding}-{'le' if file.data.startswith(codecs.BOM_UTF16_LE) else 'be'}"
-    return file.encoding if file.encoding.startswith("utf-16") else None
+    return {0: "utf-16-be", 1: "utf-16-le"}.get(file.data.index(0))  # without a mark it is not read, but still masked
 
 
 def _with_text(data: bytes, wide_codec: str | None, change: Callable[[str], str]) -> bytes:

@@ -25,7 +25,7 @@ _BLOCK_SIGN = re.compile(r"[|>][+\-\d]{0,2}[ \t]*(?:#.*)?\r?\n\s*")
 _YAML_WORDS = frozenset({"true", "false", "yes", "no", "on", "off", "null"})
 
 
-class Field(Struct, frozen=True, gc=False):
+class Field(Struct, frozen=True):
     """A top-level key. `start` and `end` enclose its value as written, without quotes or a block sign."""
 
     value: Any
@@ -41,7 +41,7 @@ class Fault(Struct, frozen=True):
     key: str = ""  # set when the fault lies in one field, on one line
 
 
-class FrontMatter(Struct, frozen=True, gc=False):
+class FrontMatter(Struct, frozen=True):
     present: bool = False
     fields: dict[str, Field] = {}
     body: int = 0  # where the text after the header starts

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -123,9 +123,9 @@ def trace(scene: Scene) -> list[Span]:
     return [span for index, matching in enumerate(scene.matchings) for span in _spans(scene, index, matching)]
 
 
-def blame(scene: Scene, count_each: Callable[[Sequence[str]], list[int]] = tokens.count_each) -> list[Span]:
+def blame(scene: Scene) -> list[Span]:
     spans, blocks = trace(scene), scene.request.blocks
-    counts = count_each([blocks[span.block].text[span.start : span.end] for span in spans])
+    counts = tokens.count_each([blocks[span.block].text[span.start : span.end] for span in spans])
     return [replace(span, tokens=count) for span, count in zip(spans, counts, strict=True)]
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 
-from promptwire.cli.counting import early_counter
 from promptwire.cli.output import add_json_flag, say, say_json
 
 
@@ -15,14 +14,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    with early_counter() as count_each:
-        from promptwire.cli.opening import open_store
-        from promptwire.sources.disk import Disk
-        from promptwire.trace.blame import blame, totals
-        from promptwire.trace.scene import Scene
+    from promptwire.cli.opening import open_store
+    from promptwire.sources.disk import Disk
+    from promptwire.trace.blame import blame, totals
+    from promptwire.trace.scene import Scene
 
-        scene = Scene(open_store(), arguments.request, arguments.harness, Disk())
-        spans = blame(scene, count_each) if arguments.json or not arguments.diagram else []
+    scene = Scene(open_store(), arguments.request, arguments.harness, Disk())
+    spans = blame(scene) if arguments.json or not arguments.diagram else []
     diagram = None
     if arguments.diagram:
         from promptwire.reports.diagram import mermaid

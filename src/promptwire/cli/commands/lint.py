@@ -1,7 +1,6 @@
 """Find text that will be lost, or that costs more than it should, before the agent runs."""
 
 import argparse
-import gc
 import os
 from contextlib import ExitStack
 
@@ -62,7 +61,6 @@ def _lint(arguments: argparse.Namespace, rules: list[str]) -> Report:
     from promptwire.sources.disk import Disk
     from promptwire.store.location import store_folder
 
-    gc.disable()  # it would walk every sentence again and again, and next to nothing here is a cycle
     reports = []
     for folder, paths in by_project(arguments.paths).items():
         disk, history = Disk(folder), None

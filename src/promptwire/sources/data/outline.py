@@ -15,7 +15,7 @@ class Malformed(Exception):
         self.fix = fix or ("correct the file" if offset is None else "correct that line, or the one before it")
 
 
-class Scalar(Struct, frozen=True, gc=False):
+class Scalar(Struct, frozen=True):
     """A string with its quoting undone, or any other value as it is spelt. `start:end` is its text in the file."""
 
     text: str

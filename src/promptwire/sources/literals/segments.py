@@ -12,7 +12,7 @@ MAX_NESTING = 50  # of strings inside the placeholders of strings
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
-class Segment(Struct, frozen=True, gc=False):
+class Segment(Struct, frozen=True):
     """Text that was written on one line of the file."""
 
     text: str
