@@ -30,3 +30,8 @@ def test_an_empty_file_is_read_in_silence():
     code = r"from promptwire.model.files import decode; print(decode(b''), decode(b'\xef\xbb\xbf'))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.stdout.strip(), done.stderr) == ("('', 'utf-8') ('', 'utf-8-sig')", "")
+
+
+def test_mixed_encodings_are_doubtful_and_plain_windows_text_is_not():
+    assert File("/a", b"one\n" + "café".encode() + b"\ncaf\xe9").doubtful_line == 2
+    assert File("/a", "« café\xa0» – né".encode("cp1252")).doubtful_line is None

@@ -120,7 +120,7 @@ def _pull_one(project: Project, target: Target, ledger: Ledger, force: bool) -> 
         return refused("both sides changed, and they cannot be compared by line; merge them by hand")
     if puller.render([actual]).passage is None and not puller.render([actual]).problems:
         return Pulled(target.path, "pulled", [sources[0].path]), {sources[0].path: actual.data}
-    if any("\ufffd" in file.text and file.encoding != "utf-8" for file in (actual, *sources)):
+    if any(file.doubtful_line for file in (actual, *sources)):
         return refused("its encoding, or that of its source, cannot be told; save both as UTF-8")
     merge = Merge(puller.rows(), {file.path: file.text for file in sources}, actual.text, base)
     files = puller.edited_sources(merge, actual.text)

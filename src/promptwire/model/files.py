@@ -1,5 +1,6 @@
 """A file's bytes, read as the text that its author meant."""
 
+import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -12,6 +13,7 @@ MAX_FILE_BYTES = 16 * 1024 * 1024
 
 # Latin-1 reads the five bytes that Windows-1252 lacks, so that nothing is left to a guess.
 _UNMARKED = ("utf-8", "cp1252", "latin-1")
+_NOT_WINDOWS_1252 = rb"[\x81\x8d\x8f\x90\x9d]|[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\xbf]{2}"  # those five, or UTF-8
 # Python's names for the codecs that write a byte-order mark.
 _MARKED = {"utf-8": "utf-8-sig", "utf-16le": "utf-16", "utf-16be": "utf-16", "utf-32le": "utf-32", "utf-32be": "utf-32"}
 
@@ -67,6 +69,12 @@ class File:
     @property
     def encoding(self) -> str:
         return self._decoded[1]
+
+    @property
+    def doubtful_line(self) -> int | None:
+        """The first line that makes a file of mixed or unknown encoding unsafe to write out again."""
+        found = None if self.encoding.startswith("utf") else re.search(_NOT_WINDOWS_1252, self.data)
+        return self.line_at(found.start()) if found else None
 
     def holding(self, data: bytes) -> "File":
         """The same file, with other contents."""

@@ -69,8 +69,7 @@ def render(
     if not problems and len(sources) == 1 and passage.text == first.text and not wide:
         return Rendering(first.data, passage)
     for file in sources:
-        if not file.encoding.startswith("utf-8"):
-            problems += _undecodable(file)
+        problems += _undecodable(file)
     if not problems:
         problems += _unparsable(passage, suffix, first.path)
     if problems:
@@ -169,9 +168,9 @@ def _join(passages: list[Passage]) -> Passage:
 
 
 def _undecodable(file: File) -> list[Problem]:
-    offset = file.text.find("\ufffd")
-    place = Place(file.path, file.line_at(max(offset, 0)))
-    return [Problem(place, "this line's encoding cannot be told", "save the file as UTF-8")] if offset >= 0 else []
+    if (line := file.doubtful_line) is None:
+        return []
+    return [Problem(Place(file.path, line), "this line's encoding cannot be told", "save the file as UTF-8")]
 
 
 def _unparsable(passage: Passage, suffix: str, source: str) -> list[Problem]:

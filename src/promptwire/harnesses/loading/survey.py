@@ -192,7 +192,7 @@ class Survey:
         reason = f"the file is saved as {file.encoding.upper()}, and {self.title} reads only UTF-8"
         if strict or file.encoding.startswith(("utf-16", "utf-32")):
             return [Loss("malformed", reason, fix, at=Place(file.path, 1))]
-        garbled = re.finditer("[^\x00-\x7f]+" if file.encoding == "cp1252" else "\ufffd+", file.text)
+        garbled = re.finditer("[^\x00-\x7f]+", file.text)
         return [
             Loss(
                 "malformed",
