@@ -15,6 +15,17 @@ from promptwire.model.workspace import Workspace
 FileKind = Literal["standing", "memory", "import", "rule", "skill", "skill-file", "agent", "setting", "supplier"]
 
 
+class Claim(Struct, frozen=True, gc=False):
+    """Text of a request that a hook, a server or a plugin gave, or may have given."""
+
+    block: int
+    start: int
+    end: int
+    channel: Channel
+    name: str  # the server, the plugin, or the hook's event
+    line: int = 1  # where the entry's file sets it up
+
+
 class Entry(Struct, frozen=True, gc=False):
     """How a harness treats one file.
 
@@ -32,6 +43,8 @@ class Entry(Struct, frozen=True, gc=False):
     body: int = 0  # where the text after the front matter starts
     foreign: bool = False  # unread because it is meant for another harness or profile, which is rarely a mistake
     channel: Channel = "file"  # a `supplier` is a hook's script or a server's source: only its literals are prompt text
+    claims: tuple[Claim, ...] = ()
+    text: str | None = None  # set for a source that is no file, such as an argument; `path` is then only its name
 
 
 class Identity(Struct, frozen=True):
