@@ -9,7 +9,7 @@
 
 - id: promptwire-deploy
   name: promptwire deploy
-  description: Deploy the targets whose staged sources, profile or config changed.
+  description: Check the staged prompts, and add the git hooks that deploy whichever commit is checked out.
   entry: promptwire hook run
   language: python
   pass_filenames: false

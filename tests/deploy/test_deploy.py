@@ -181,3 +181,57 @@ def test_the_state_of_each_released_version_opens(project, promptwire, version):
     }
     assert promptwire("pull", "~/notes/conflict.txt")[0] == 0
     assert project.path("notes/conflict.txt").read_text() == "ours\n{{ name }}\ntheirs\n"
+
+
+@pytest.mark.parametrize("then", ["excluded", "rule removed", "moved"])
+def test_a_source_that_a_target_folder_now_links_to_is_never_deleted(project, promptwire, then):
+    write_sources(project, "one")
+    promptwire("deploy")
+    source = project.path("notes/deep")
+    if then == "moved":
+        source = source.rename(project.path("attic"))
+    shutil.rmtree(project.path("~/notes/deep"))
+    project.path("~/notes/deep").symlink_to(source)
+    project.write("promptwire.toml", "" if then == "rule removed" else CONFIG + 'exclude = ["deep"]\n')
+    assert promptwire("deploy", "--force")[0] == promptwire("status")[0] == 0
+    assert (source / "c.txt").read_text() == "one"
+
+
+def test_a_link_made_during_the_deploy_does_not_lead_a_write_into_the_sources(project, promptwire, monkeypatch):
+    write_sources(project, "one")
+    promptwire("deploy")
+    project.write("notes/a.txt", "two")
+
+    def link(_):
+        if list(project.path("~/notes").glob(".*-new")):
+            project.path("~/notes/a.txt").unlink()
+            project.path("~/notes/a.txt").symlink_to(project.path("notes/b.txt"))
+
+    monkeypatch.setattr(os, "fsync", link)
+    status, output = promptwire("deploy")
+    assert status == 2 and "among the sources" in output
+    assert project.path("notes/b.txt").read_text() == "one"
+
+
+CONFLICT = "<<<<<<< HEAD\nmetres\n=======\nfeet\n>>>>>>> trial\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "update", "forced"),
+    [
+        (CONFLICT, 1, 1, 1),
+        (CONFLICT.replace("\n", "\r\n"), 1, 1, 1),
+        ("feet\n>>>>>>> 1a2b3c4 (Use feet)\n", 1, 1, 1),
+        ("<<<<<<<<<< HEAD\nmetres\n==========\nfeet\n>>>>>>>>>> trial\n", 1, 1, 1),
+        (f"```\n{CONFLICT}```\n", 0, 1, 0),
+        ("Title\n=======\n<<<<<<<<<< RULES\n<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n", 0, 0, 0),
+    ],
+)
+def test_conflict_markers_are_not_shipped(project, promptwire, text, first, update, forced):
+    project.write("notes/a.txt", text)
+    assert promptwire("deploy", "--dry-run")[0] == first
+    project.write("notes/a.txt", "one")
+    promptwire("deploy")
+    project.write("notes/a.txt", text)
+    assert (promptwire("deploy")[0], promptwire("deploy", "--force")[0]) == (update, forced)
+    assert (deployed(project)["a.txt"] == "one") == bool(forced)

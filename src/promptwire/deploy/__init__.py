@@ -1,5 +1,5 @@
-"""What changes a user's files or runs their commands: init, deploy, pull, the git hook, promote and test.
+"""What changes a user's files: init, deploy, pull, the git hook and promote.
 
-Each starts from the `Plan` of `promptwire.plan`, and every write goes through `writing`.
-May import everything but `cli`, `viewer` and `integrations`.
+Each starts from the `Plan` of `promptwire.plan`, and every write, rename and delete goes through `writing`.
+May import everything but `check`, `cli`, `viewer` and `integrations`.
 """

@@ -2,17 +2,17 @@
 
 import os
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 from msgspec import structs
 
 from promptwire.deploy.ledger import Ledger
 from promptwire.deploy.project import Project
-from promptwire.deploy.review import Review, action_for, holds_others_work, is_executable, review
-from promptwire.deploy.writing import Batch, discard, locked, mode_of, temporary_path
+from promptwire.deploy.review import Action, Review, action_for, holds_others_work, is_executable, linked_folder, review
+from promptwire.deploy.writing import Batch, behind_link, discard, locked, mode_of, temporary_path
 from promptwire.model.errors import PromptwireError
-from promptwire.plan.pairings import enclosing, is_within
+from promptwire.plan.pairings import is_within
 from promptwire.plan.state import Deployed, digest, load_state
 from promptwire.plan.targets import Target
 from promptwire.sources.disk import Disk
@@ -53,28 +53,46 @@ def _apply(project: Project, targets: Sequence[Target], ledger: Ledger) -> dict[
     deletions = [target for target in targets if actions[target.path] == "delete"]
     for target in writes:
         known = ledger.targets.get(target.path, Deployed(target.sources))
-        ledger.targets[target.path] = structs.replace(known, pending=ledger.note_lines(target.data or b""))
-    with Batch() as batch:
+        pending, variables = ledger.note_lines(target.data or b""), target.rule.variables if target.rule else {}
+        ledger.targets[target.path] = structs.replace(known, pending=pending, variables=variables)
+    if not writes and not deletions:
+        _note(targets, actions, ledger)
+        return {}
+    with Batch(project.sources()) as batch:
         ledger.save()
         for target in writes:
             batch.stage(target.path, target.data or b"", _mode_for(target))
         batch.sync()
         backups = back_up([target.path for target in writes + deletions if holds_others_work(target)], project, ledger)
         _require_untouched(project, writes + deletions)
-        deletions = _without_renamed(deletions, project)
+        deletions = _without_renamed(deletions, project, batch)
         batch.place_all()
     tops = {rule.target for rule in project.plan.config.rules}
-    for target in deletions:
-        _delete(target.path, tops)
-    for target in targets:
-        if target.orphan:
-            del ledger.targets[target.path]
-        else:
-            adopted = not actions[target.path] and (target.deployed is None or ledger.targets[target.path].adopted)
-            key = ledger.note_lines(target.data or b"")
-            ledger.targets[target.path] = Deployed(target.sources, key, "", adopted, is_executable(target))
-    ledger.save()
+    with Batch(project.sources(former=True) if deletions else None) as batch:
+        for target in deletions:
+            if action_for(target):  # asked again, since a link may have taken its folder's place
+                batch.delete(target.path, tops)
+    _note(targets, actions, ledger)
     return backups
+
+
+def _note(targets: Sequence[Target], actions: Mapping[str, Action | None], ledger: Ledger) -> None:
+    folder_of = cache(linked_folder)
+    for target in targets:
+        if target.rule is None:
+            del ledger.targets[target.path]
+            continue
+        known, folder = ledger.targets.get(target.path), folder_of(os.path.dirname(target.path))
+        found = known is None or known.adopted or known.folder != folder
+        ledger.targets[target.path] = Deployed(
+            target.sources,
+            ledger.note_lines(target.data or b""),
+            adopted=found and not actions[target.path],
+            executable=is_executable(target),
+            folder=folder,
+            variables=target.rule.variables,
+        )
+    ledger.save()
 
 
 def _settle(project: Project, ledger: Ledger) -> None:
@@ -82,7 +100,7 @@ def _settle(project: Project, ledger: Ledger) -> None:
     for path, deployed in list(ledger.targets.items()):
         actual = project.workspace.file(path)
         if deployed.pending:
-            discard(temporary_path(os.path.realpath(path) if os.path.islink(path) else path))
+            discard(temporary_path(behind_link(path)))
             if actual and digest(actual.data) == deployed.pending:
                 deployed = structs.replace(deployed, digest=deployed.pending, adopted=False)
             ledger.targets[path] = structs.replace(deployed, pending="")
@@ -135,7 +153,7 @@ def _require_untouched(project: Project, targets: list[Target]) -> None:
             raise PromptwireError(f"{project.shown(target.path)} changed during the deploy", "run this again")
 
 
-def _without_renamed(orphans: list[Target], project: Project) -> list[Target]:
+def _without_renamed(orphans: list[Target], project: Project, batch: Batch) -> list[Target]:
     """An orphan may be a live target by another name: in another case on macOS, or through a linked folder."""
 
     def identity(target: Target) -> tuple[int, int]:
@@ -146,13 +164,5 @@ def _without_renamed(orphans: list[Target], project: Project) -> list[Target]:
     live = {identity(target): target.path for target in present}
     renamed = {orphan.path: live[key] for orphan in orphans if (key := identity(orphan)) in live}
     for old, new in renamed.items():
-        os.replace(old, new)
+        batch.rename(old, new)
     return [orphan for orphan in orphans if orphan.path not in renamed]
-
-
-def _delete(path: str, tops: set[str]) -> None:
-    """With the folders that this leaves empty inside a rule's target."""
-    os.unlink(path)
-    with suppress(OSError):
-        while enclosing(path := os.path.dirname(path), tops) not in (None, path):
-            os.rmdir(path)

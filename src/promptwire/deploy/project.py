@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 from msgspec import Struct, structs
 
+from promptwire.deploy.protected import Protected
 from promptwire.model.errors import PromptwireError
 from promptwire.model.passage import Place
 from promptwire.model.workspace import Workspace
 from promptwire.plan.config import CONFIG_NAME, Config, load_config
 from promptwire.plan.pairings import MissingSource, enclosing
 from promptwire.plan.problems import Problem
-from promptwire.plan.targets import Plan, Target, load_plan, missing_source_problem
+from promptwire.plan.targets import Plan, Target, configured_plan, missing_source_problem
 from promptwire.sources.data import SYNTAXES
 from promptwire.sources.disk import Disk
 from promptwire.text.display import short_path
@@ -25,6 +26,14 @@ class Project(Struct, frozen=True):
 
     def shown(self, path: str) -> str:
         return short_path(path, os.getcwd(), self.workspace.setting.home)
+
+    def sources(self, former: bool = False) -> Protected:
+        """All that the plan reads, as it is on the disk now. With `former`, also what earlier deploys read."""
+        plan, config = self.plan, self.plan.config
+        paths = {*config.inputs, *(source for rule in config.rules for source in rule.sources)}
+        paths.update(filter(None, (config.profile, plan.profile and plan.profile.path)))
+        paths.update(source for target in plan.targets if former or not target.orphan for source in target.sources)
+        return Protected(paths)
 
     def refuse(self, problems: Iterable[Problem]) -> None:
         """Raises PromptwireError if there are any, listing each."""
@@ -61,7 +70,7 @@ def open_project(workspace: Workspace | None = None, profile: str | None = None)
         config = require_config(here)
         profile = profile and _find_profile(here, config, profile)
         workspace = Disk(config.folder)
-    plan = load_plan(workspace, profile)
+    plan = configured_plan(workspace, profile)
     assert plan is not None
     if plan.profile_error:
         raise plan.profile_error

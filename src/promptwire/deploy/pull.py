@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Literal, NoReturn
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from promptwire.deploy.deploy import back_up, require_same_state
 from promptwire.deploy.ledger import Ledger
@@ -54,10 +54,9 @@ def pull(project: Project, path: str, force: bool = False, dry_run: bool = False
         results.append(result)
         written |= texts
         if result.outcome == "pulled" and target.actual:
-            adopted = target.deployed is None or target.deployed.adopted
-            executable = target.deployed.executable if target.deployed else is_executable(target)
+            known = target.deployed or Deployed((), adopted=True, executable=is_executable(target))
             key = ledger.note_lines(target.actual.data)
-            ledger.targets[target.path] = Deployed(target.sources, key, "", adopted, executable)
+            ledger.targets[target.path] = structs.replace(known, sources=target.sources, digest=key, pending="")
     if dry_run or not any(result.outcome in ("pulled", "partial") for result in results):
         return results + left
     with locked(ledger.folder), Batch() as batch:

@@ -1,17 +1,22 @@
 """What a deploy would change, what that means for the agent, and every reason not to go ahead. Writes nothing."""
 
+import os
 from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
+from promptwire.deploy.conflicts import conflict_markers
+from promptwire.deploy.git import conflicted_paths
 from promptwire.deploy.project import Project
+from promptwire.deploy.protected import Protected
 from promptwire.deploy.writing import mode_of
 from promptwire.harnesses.base import Entry
 from promptwire.model.causes import Loss
 from promptwire.plan.config import Loads
 from promptwire.plan.layers import Layers, harnesses_for, is_undiscovered
 from promptwire.plan.overlay import after_deploy
+from promptwire.plan.rendering import PROSE_SUFFIXES, suffix_of
 from promptwire.plan.targets import Target
 from promptwire.text.display import short_path
 from promptwire.text.tokens import count
@@ -53,10 +58,26 @@ def holds_others_work(target: Target) -> bool:
     return target.state in ("edited", "conflict", "unmanaged")
 
 
+def linked_folder(folder: str) -> str:
+    """Where links lead a folder now. Empty if there are none on the way."""
+    real = os.path.realpath(folder)
+    return "" if real == folder else real
+
+
+def _is_ours_to_delete(target: Target) -> bool:
+    """A deploy wrote this very file, and no link has made it one of its own sources since."""
+    deployed = target.deployed
+    if deployed is None or deployed.adopted or target.state == "unmanaged":
+        return False
+    return deployed.folder == linked_folder(os.path.dirname(target.path)) and target.path not in Protected(
+        target.sources
+    )
+
+
 def action_for(target: Target) -> Action | None:
     deployed = target.deployed
     if target.orphan:
-        return "delete" if deployed and not deployed.adopted and target.state != "unmanaged" else None
+        return "delete" if _is_ours_to_delete(target) else None
     if target.state == "current":
         return "chmod" if deployed and deployed.executable != is_executable(target) else None
     return "create" if target.state == "missing" else "update"
@@ -64,6 +85,19 @@ def action_for(target: Target) -> Action | None:
 
 def review(project: Project, targets: Sequence[Target], force: bool = False) -> Review:
     return _Reviewer(project, force).run(targets)
+
+
+def overwrite_concern(project: Project, target: Target) -> Concern:
+    name, source = project.shown(target.path), project.shown(target.sources[0])
+    if target.orphan:
+        message, fix = f"{name} was edited, and its source {source} is gone", "move it away to keep the edit"
+    elif target.state == "unmanaged":
+        message = f"{name} is unmanaged: no deploy wrote it, and it differs from {source}"
+        fix = "compare them with `promptwire status`"
+    else:
+        also = f", and {source} has changed too" if target.state == "conflict" else ""
+        message, fix = f"{name} was edited after the last deploy{also}", f"keep the edit with `promptwire pull {name}`"
+    return Concern(target.state, message, fix)
 
 
 class _Reviewer:
@@ -84,8 +118,8 @@ class _Reviewer:
         actions = [(target, action_for(target)) for target in targets]
         for target, action in actions:
             if target.orphan and action is None:
-                message = f"{self.shown(target.path)} has lost its source, and stays because no deploy wrote it"
-                self.warn("left", message, "delete it yourself if the agent should not read it")
+                message = f"{self.shown(target.path)} has left the plan, and stays: the file there is not known to be a deploy's"
+                self.warn("left", message, "if the agent should not read it, remove it or the link that leads to it")
         changing = [target for target, action in actions if action]
         if not changing:
             return self.result
@@ -109,28 +143,32 @@ class _Reviewer:
 
     def add_change(self, target: Target, action: Action, layers: Layers, tokens: int) -> None:
         if holds_others_work(target) and not self.force:
-            self.refuse_overwrite(target)
+            self.result.refusals.append(overwrite_concern(self.project, target))
         reader = layers.of(target.path)
         loads = reader[1] if reader else target.loads
         if action in ("create", "update"):
             self.check_layer(target, layers)
+            self.check_markers(target)
         when = reader[0].takes_effect if reader and loads != "data" else "when its reader next loads it"
         self.result.changes.append(Change(action, target.sources[0], target.path, loads, when, tokens))
 
-    def refuse_overwrite(self, target: Target) -> None:
-        name, source = self.shown(target.path), self.shown(target.sources[0])
-        if target.orphan:
-            message, fix = f"{name} was edited, and its source {source} is gone", "move it away to keep the edit"
-        elif target.state == "unmanaged":
-            message = f"{name} is unmanaged: no deploy wrote it, and it differs from {source}"
-            fix = "compare them with `promptwire status`"
-        else:
-            also = f", and {source} has changed too" if target.state == "conflict" else ""
-            message, fix = (
-                f"{name} was edited after the last deploy{also}",
-                f"keep the edit with `promptwire pull {name}`",
-            )
-        self.refuse(target.state, message, fix)
+    def check_markers(self, target: Target) -> None:
+        """Markers in a code sample may be an example: they count in a merge, and when an update brings new ones."""
+        rendered, live = target.rendered, target.actual.text if target.actual else None
+        markers = conflict_markers(rendered.text) if rendered else []
+        if not rendered or not markers:
+            return
+        merging = not conflicted_paths(self.project.workspace.setting.root).isdisjoint(target.sources)
+        is_asset = target.in_folder and suffix_of(target.path) not in PROSE_SUFFIXES
+        for marker in markers:
+            is_live, sample = live is not None and marker.line in live, marker.in_sample or is_asset
+            if not sample or (not is_live and (merging or live is not None)):
+                place = rendered.place(marker.offset)
+                where = f"{self.shown(place.path)}:{place.line}" if place else self.shown(target.sources[0])
+                forcible = is_live or (sample and not merging)
+                fix = "resolve the conflict" + ("" if sample else "; an example belongs in a code block")
+                self.refuse("conflict-markers", f"{where} holds a merge-conflict marker", fix, forcible)
+                return
 
     def check_layer(self, target: Target, layers: Layers) -> None:
         assert target.rule
@@ -162,6 +200,7 @@ class _Reviewer:
                 if loss.cause not in seen and loss.cause not in ("stripped", "not-triggered", "other-agent"):
                     seen.add(loss.cause)
                     fatal = entry.loads == "always" and loss.cause in _FATAL_TO_STANDING_FILES
+                    fatal |= path in written and _hides_skill(entry, loss)
                     displaced = loss.cause == "shadowed" and path not in written
                     target = planned.get(path)
                     where = self.place_of(loss, entry, target)
@@ -198,6 +237,11 @@ class _Reviewer:
             message += ", ".join(f"{self.shown(path)} ({tokens[path]:,})" for path in largest)
             fix = f"move text into a skill, or raise the budget at {self.shown(config.path)}:{config.budget.line}"
             (self.refuse if touched else self.warn)("over-budget", message, fix)
+
+
+def _hides_skill(entry: Entry, loss: Loss) -> bool:
+    """A skill that a setting switches off is the user's choice. Any other that is lost whole is a mistake."""
+    return entry.kind == "skill" and loss.whole and loss.cause != "disabled"
 
 
 def _clause(sentence: str) -> str:

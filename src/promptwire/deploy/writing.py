@@ -1,12 +1,13 @@
-"""Every write to a user's files. A file is written beside its place and then renamed, so it is always whole."""
+"""Every change to a user's files. A file is written beside its place and then renamed, so it is always whole."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 
+from promptwire.deploy.protected import Protected
 from promptwire.model.errors import PromptwireError
-from promptwire.plan.pairings import TEMPORARY_SUFFIX
+from promptwire.plan.pairings import TEMPORARY_SUFFIX, enclosing
 from promptwire.plan.state import digest
 
 _SYNC_THREADS = 32
@@ -16,6 +17,10 @@ def temporary_path(path: str) -> str:
     """Always the same for one file, so that the next run clears what a killed one left."""
     folder, name = os.path.split(path)
     return os.path.join(folder, f".{digest(os.fsencode(name))}{TEMPORARY_SUFFIX}")
+
+
+def behind_link(path: str) -> str:
+    return os.path.realpath(path) if os.path.islink(path) else path
 
 
 def discard(path: str) -> None:
@@ -34,9 +39,11 @@ class Batch:
     """Files that are all written out before the first takes its place: a full disk then changes none of them.
 
     A link is written through and stays a link. Use it in a `with` block, which clears up whatever was not placed.
+    Each change is resolved on the disk just before it is made, and refused if it would reach one of `sources`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, sources: Protected | None = None) -> None:
+        self._sources = sources or Protected()
         self._staged: dict[str, str] = {}  # each path, and the real file behind it
         self._unsynced: dict[str, int | None] = {}  # with the mode that each is to get
         self._new_folders: list[str] = []
@@ -53,7 +60,7 @@ class Batch:
 
     def stage(self, path: str, data: bytes, mode: int | None = None) -> None:
         """Without a mode, the file keeps the one that it has."""
-        real = self._staged[path] = os.path.realpath(path) if os.path.islink(path) else path
+        real = self._staged[path] = self._allowed(behind_link(path))
         temporary, mode = temporary_path(real), mode_of(real) if mode is None else mode
         with _naming(path):
             self._make_folder(os.path.dirname(real))
@@ -77,9 +84,30 @@ class Batch:
     def place_all(self) -> None:
         self.sync()
         for path, real in list(self._staged.items()):
+            if self._allowed(behind_link(path)) != real:
+                raise PromptwireError(f"{path} became a link to another file while it was written", "run this again")
             with _naming(path):
                 os.replace(temporary_path(real), real)
             del self._staged[path]
+
+    def rename(self, old: str, new: str) -> None:
+        """At once."""
+        with _naming(new):
+            os.replace(self._allowed(old), self._allowed(new))
+
+    def delete(self, path: str, tops: Container[str] = ()) -> None:
+        """At once, with the folders that this leaves empty below one of `tops`. Of a link, only the link goes."""
+        with _naming(path, "delete"), suppress(FileNotFoundError):
+            os.unlink(self._allowed(path))
+        with suppress(OSError):
+            while enclosing(path := os.path.dirname(path), tops) not in (None, path) and path not in self._sources:
+                os.rmdir(path)
+
+    def _allowed(self, path: str) -> str:
+        if path in self._sources:
+            problem = f"{path} leads to {os.path.realpath(path)}, which is among the sources"
+            raise PromptwireError(problem, "no source was changed; remove the link, or the rule that writes there")
+        return path
 
     def _sync_one(self, path: str) -> None:
         temporary = temporary_path(self._staged[path])
@@ -106,13 +134,13 @@ def _keep_owner(old: str, new: str) -> None:
 
 
 @contextmanager
-def _naming(path: str) -> Iterator[None]:
+def _naming(path: str, verb: str = "write") -> Iterator[None]:
     try:
         yield
     except OSError as error:
         reason = f"{error.filename} is not a folder" if isinstance(error, FileExistsError) else error.strerror
         fix = "every file is still whole, so check the path, its permissions and free space, and run this again"
-        raise PromptwireError(f"cannot write {path}: {reason}", fix) from None
+        raise PromptwireError(f"cannot {verb} {path}: {reason}", fix) from None
 
 
 def write_file(path: str, data: bytes, mode: int | None = None) -> None:

@@ -34,6 +34,7 @@ class Rule(Struct, frozen=True):
     loads: Loads | None = None
     template: bool = True
     exclude: tuple[str, ...] = ()
+    variables: dict[str, str] = {}  # those in `target`, with their values
 
 
 class Budget(Struct, frozen=True):
@@ -51,6 +52,12 @@ class Config(Struct, frozen=True):
     tests: tuple[PromptTest, ...] = ()
     lint: dict[str, Any] = {}
     prices: dict[str, Any] = {}
+    pointer: str | None = None  # the file that names the profile
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The files that it was read from."""
+        return (self.path, self.pointer) if self.pointer else (self.path,)
 
     @property
     def folder(self) -> str:

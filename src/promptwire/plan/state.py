@@ -20,6 +20,8 @@ class Deployed(Struct, frozen=True, omit_defaults=True):
     pending: str = ""  # noted before a write, so that a file written by a deploy that then died is known as ours
     adopted: bool = False  # it already held the right text, so promptwire has not written it and may not delete it
     executable: bool = False  # whether the source was
+    folder: str = ""  # where links led its folder then. Behind another link is a file that no deploy wrote.
+    variables: dict[str, str] = {}  # those that chose its path. With other values, it belongs to another agent.
 
 
 class DeployState(Struct, frozen=True):

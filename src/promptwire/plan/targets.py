@@ -1,6 +1,7 @@
 """The plan: each target, what it should hold, and how the file that is there compares."""
 
 import os
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
@@ -47,9 +48,26 @@ class Plan(Struct, frozen=True):
     missing: tuple[MissingSource, ...] = ()
     problems: tuple[Problem, ...] = ()  # rules that can never be right; their targets are left out
     profile_error: PromptwireError | None = None  # targets with placeholders then do not render
+    recognised: bool = False  # there is no config: the pairs were found by comparing the files
+
+    def advice(self, target: Target, show: Callable[[str], str]) -> str:
+        """How to make a target hold what its sources say."""
+        copy, sources = show(target.path), " + ".join(map(show, target.sources))
+        if self.recognised:
+            return (
+                f"run the project's own deploy step, which renders {sources} to {copy}, after saving any edit made "
+                "there; or let `promptwire init` take that step over"
+            )
+        if target.state in ("edited", "conflict"):
+            return f"run `promptwire pull {copy}` to keep the edit, or `promptwire deploy --force` to discard it"
+        return f"run `promptwire deploy{' --force' if target.state == 'unmanaged' else ''}` to render {sources} there"
 
 
-def load_plan(workspace: Workspace, profile_path: str | None = None) -> Plan | None:
+def load_plan(workspace: Workspace) -> Plan | None:
+    return configured_plan(workspace)
+
+
+def configured_plan(workspace: Workspace, profile_path: str | None = None) -> Plan | None:
     """None without a config. Raises PromptwireError only if the config or the deploy state cannot be read."""
     config = load_config(workspace)
     if config is None:

@@ -1,8 +1,8 @@
-"""Install or remove a git pre-commit hook that deploys what the commit changes, from the staged content."""
+"""Install or remove git hooks that check each commit, and deploy whichever commit is checked out."""
 
 import argparse
 
-from promptwire.cli.output import add_json_flag, say, say_json, shown
+from promptwire.cli.output import add_json_flag, complain, say, say_json, shown
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -10,10 +10,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "action",
         nargs="?",
         default="install",
-        choices=("install", "remove", "uninstall", "run"),
-        help="`install` is the default; `run` is what the hook itself does",
+        choices=("install", "remove", "uninstall", "run", "follow"),
+        help="`install` is the default; `run` checks what is staged and `follow` deploys HEAD, as the hooks do",
     )
     parser.add_argument("--project", metavar="FOLDER", help="the folder of promptwire.toml, if it is not this one")
+    parser.add_argument("--since", metavar="COMMIT", help="for `follow`: the commit that was checked out before")
     add_json_flag(parser)
 
 
@@ -24,7 +25,9 @@ def execute(arguments: argparse.Namespace) -> int:
     from promptwire.sources.disk import Disk
 
     disk = Disk(arguments.project)
-    if arguments.action == "run":
+    if arguments.action == "run" and (config := find_config(disk)) and hook.complete(disk, config):
+        complain("added the git hooks that deploy after a commit; `promptwire hook remove` takes them out")
+    if arguments.action in ("run", "follow"):
         return _run(arguments)
     if arguments.action == "install":
         result = hook.install(disk, require_config(disk))
@@ -45,13 +48,14 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     from promptwire.cli.deploy_view import print_review
-    from promptwire.deploy.staged import deploy_staged
+    from promptwire.deploy.commits import check_staged, follow_head
 
-    review = deploy_staged(arguments.project)
+    checking = arguments.action == "run"
+    review = check_staged(arguments.project) if checking else follow_head(arguments.project, arguments.since)
     if arguments.json:
         say_json(review)
-    elif review.changes or review.refusals or review.warnings:
-        print_review(review, dry_run=False)
-        if review.refusals:
-            say("To commit without deploying, use `git commit --no-verify`.")
+    elif review.refusals or (not checking and (review.changes or review.warnings)):
+        print_review(review, dry_run=checking)
+        if checking:
+            say("To commit all the same, use `git commit --no-verify`. Nothing that is refused is deployed.")
     return 1 if review.refusals else 0
