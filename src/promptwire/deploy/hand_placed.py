@@ -4,12 +4,13 @@ import os
 
 from msgspec import Struct
 
+from promptwire.deploy.source_text import secret_in
 from promptwire.harnesses.base import Entry, Harness
 from promptwire.model.files import File
 from promptwire.model.workspace import Workspace
 from promptwire.plan.layers import is_undiscovered
 from promptwire.plan.pairings import is_litter, is_within
-from promptwire.text.secrets import is_key_file, mask_bytes
+from promptwire.text.secrets import is_key_file
 
 _COLLECTIONS = ("skills", "skill", "rules", "agents", "agent", "instructions")
 
@@ -65,6 +66,4 @@ def _reason_to_skip(entry: Entry, file: File, root: str) -> str:
         return file.problem
     if file.link and is_within(file.link, os.path.realpath(root)):
         return "it is a link to a file of this project"
-    if is_key_file(file.path) or mask_bytes(file.data, by_name=False) != file.data:
-        return "it seems to hold a credential"
-    return ""
+    return "it seems to hold a credential" if is_key_file(file.path) else secret_in(file.text)

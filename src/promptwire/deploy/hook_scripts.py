@@ -50,7 +50,7 @@ follow() (
     echo "$head" >"$note"
     cd "$(git rev-parse --show-toplevel)" || exit
     unset $(git rev-parse --local-env-vars)
-    each_project follow --since="$since" || echo "promptwire: this commit is not deployed; see \\`promptwire status\\`" >&2
+    each_project follow --since="$since" || echo "promptwire: this commit is not deployed" >&2
 )
 """
 _BODIES = {

@@ -11,7 +11,7 @@ from promptwire.deploy.ledger import Ledger
 from promptwire.deploy.merging import Edit, Merge, Row, Unmerged, rows_of, split_lines
 from promptwire.deploy.project import Project
 from promptwire.deploy.review import is_executable
-from promptwire.deploy.source_text import encoded, escape_typed, newline_of
+from promptwire.deploy.source_text import encoded, escape_typed, newline_of, secret_in
 from promptwire.deploy.writing import Batch, locked, mode_of
 from promptwire.model.errors import PromptwireError, nearest
 from promptwire.model.files import File
@@ -20,7 +20,7 @@ from promptwire.plan.pairings import is_excluded, is_litter, is_within
 from promptwire.plan.rendering import PROSE_SUFFIXES, Rendering, format_of, render
 from promptwire.plan.state import Deployed
 from promptwire.plan.targets import Target
-from promptwire.text.secrets import is_key_file, mask_bytes
+from promptwire.text.secrets import is_key_file
 from promptwire.text.template import Placeholder, Template
 
 
@@ -136,8 +136,7 @@ def _doubt(actual: File, wanted: bytes) -> str:
     """Why an edit is probably not meant for the repository."""
     if wanted.strip() and not actual.data.strip():
         return "it is empty, as a failed write leaves a file"
-    added = b"\n".join(set(actual.data.splitlines()) - set(wanted.splitlines()))
-    return "its edit seems to hold a credential" if mask_bytes(added, by_name=False) != added else ""
+    return secret_in(actual.text, set(actual.holding(wanted).text.splitlines()))
 
 
 class _Puller:

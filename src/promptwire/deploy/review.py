@@ -118,7 +118,7 @@ class _Reviewer:
         actions = [(target, action_for(target)) for target in targets]
         for target, action in actions:
             if target.orphan and action is None:
-                message = f"{self.shown(target.path)} has left the plan, and stays: the file there is not known to be a deploy's"
+                message = f"{self.shown(target.path)} has left the plan, and stays because no deploy wrote that file"
                 self.warn("left", message, "if the agent should not read it, remove it or the link that leads to it")
         changing = [target for target, action in actions if action]
         if not changing:

@@ -1,8 +1,9 @@
 """Putting text into a source so that it renders as it was typed, in the file's own encoding and line endings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from promptwire.model.files import File
+from promptwire.text.secrets import secret_lines
 from promptwire.text.template import Placeholder, Template
 
 _TYPED = "\ufdd0"  # a non-character
@@ -23,6 +24,14 @@ def escape_typed(text: str, markdown: bool, needs_escape: Callable[[Placeholder]
             parts[index] = "\\" + part
         position += len(part)
     return "".join(parts)
+
+
+def secret_in(text: str, known: Container[str] = ()) -> str:
+    """Why a text must stay out of the repository, or nothing. `known` are the lines that are there already."""
+    lines = text.split("\n")
+    numbers = [number for number in secret_lines(text) if lines[number - 1].rstrip("\r") not in known]
+    more = f", like {len(numbers) - 1} more" if len(numbers) > 1 else ""
+    return f"line {numbers[0]} seems to hold a credential{more}" if numbers else ""
 
 
 def newline_of(text: str) -> str:
