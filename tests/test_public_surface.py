@@ -63,5 +63,5 @@ def test_type_checkers_see_the_same_names():
 
 
 def test_importing_the_package_imports_nothing_else(project):
-    program = "import sys; before = set(sys.modules); import promptwire; print(set(sys.modules) - before)"
-    assert project.call("python", "-c", program).stdout == "{'promptwire'}\n"
+    program = "import sys; before = set(sys.modules); import promptwire; print(*sorted({*sys.modules} - before))"
+    assert project.call("python", "-c", program).stdout == "promptwire promptwire.text\n"

@@ -67,4 +67,7 @@ def test_assertions_fail_with_the_explanation(project):
 def test_a_suite_that_does_not_use_it_loads_next_to_nothing(project):
     project.write("test_other.py", "import sys\ndef test(): print(sorted(m for m in sys.modules if 'promptwire' in m))")
     output = project.call("python", "-m", "pytest", "-s").stdout
-    assert "['promptwire', 'promptwire.integrations', 'promptwire.integrations.pytest_plugin']" in output
+    assert (
+        "['promptwire', 'promptwire.integrations', 'promptwire.integrations.pytest_plugin',"
+        " 'promptwire.text']" in output
+    )

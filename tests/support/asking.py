@@ -3,9 +3,10 @@
 from promptwire.model.passage import Place
 from promptwire.sources.disk import Disk
 from promptwire.store.store import Store
-from promptwire.trace.blame import trace
+from promptwire.trace.blame import spans_of
 from promptwire.trace.scene import Scene
-from promptwire.why.ask import WholeFile, why
+from promptwire.why.ask import why
+from promptwire.why.question import WholeFile
 
 
 def ask(project, text=None, *, file=None, line=None, request=None):
@@ -27,7 +28,7 @@ def spans(project, request=None):
     """Each span with its text."""
     with Store.open(project.store) as store:
         scene = Scene(store, request)
-        return [(span, scene.request.blocks[span.block].text[span.start : span.end]) for span in trace(scene)]
+        return [(span, scene.request.blocks[span.block].text[span.start : span.end]) for span in spans_of(scene)]
 
 
 def lines_sent(project, name, request=None):

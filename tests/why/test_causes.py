@@ -40,7 +40,7 @@ def test_text_in_code_that_the_snapshot_passed_over_was_written(project):
     project.write("tools/hook.py", f'RULE = "{RULE}"\n')
     hermes(project, system(BASE), HI)
     verdict = ask(project, RULE)
-    assert (verdict.cause, verdict.source) == ("not-discovered", place(project, "tools/hook.py", 1))
+    assert (verdict.cause, verdict.source) == ("unknown", place(project, "tools/hook.py", 1))
 
 
 @pytest.mark.parametrize(("copy", "cause"), [(None, "not-deployed"), (BASE, "not-deployed"), (BASE + RULE, "unknown")])
@@ -54,11 +54,13 @@ def test_not_deployed(project, copy, cause):
     assert (verdict.cause, verdict.source) == (cause, place(project, "prompt.md", 3))
 
 
-@pytest.mark.parametrize(("sent", "cause"), [("Nothing of it.", "not-discovered"), (BASE, "unknown")])
-def test_not_discovered_unless_the_record_shows_the_file_was_read(project, sent, cause):
+@pytest.mark.parametrize("sent", ["Nothing of it.", BASE])
+def test_a_file_that_no_rule_of_the_harness_speaks_of_has_no_known_cause(project, sent):
     project.write("notes.md", f"{BASE}{RULE}\n")
     hermes(project, system(sent), HI)
-    assert ask(project, RULE).cause == cause
+    verdict = ask(project, RULE)
+    assert verdict.cause == "unknown"
+    assert any(line.startswith("Checked: it was in its file") for line in verdict.evidence)
 
 
 @pytest.mark.parametrize(("rival", "cause"), [(BASE, "shadowed"), ("", "unknown")])
@@ -124,7 +126,7 @@ def test_not_stale_when_the_file_never_changed(project):
     assert ask(project, RULE).cause == "unknown"
 
 
-@pytest.mark.parametrize(("history", "cause"), [([HI, said("Hello."), HI], "stale"), ([HI], "unknown")])
+@pytest.mark.parametrize(("history", "cause"), [([HI, said("Hello."), HI], "stale"), ([HI], "altered")])
 def test_stale_from_one_request_of_a_continued_conversation(project, history, cause):
     project.write("~/.hermes/SOUL.md", BASE + RULE)
     hermes(project, system(BASE + RULE.replace("25", "30")), *history)
@@ -289,8 +291,8 @@ def test_a_skill_that_was_loaded_in_another_wording_did_fire(project):
     project.write("skills/watch/SKILL.md", SKILL)
     record(project, chat(system(LISTING), HI, called("load"), returned(RULE.replace("25", "30"))))
     verdict = ask(project, RULE)
-    assert verdict.cause == "unknown"
-    assert "another wording" in verdict.evidence[0]
+    assert verdict.cause == "altered"
+    assert "30" in verdict.evidence[2]
 
 
 def test_an_import_line_points_to_the_file_that_it_names(project):

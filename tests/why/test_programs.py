@@ -116,7 +116,7 @@ def test_a_line_added_while_the_process_lives(project, cap, cause):
     assert ask(project, RULE).cause == cause
 
 
-@pytest.mark.parametrize(("committed", "cause"), [("9", "stale"), ("7", "unknown")])
+@pytest.mark.parametrize(("committed", "cause"), [("9", "stale"), ("7", "altered")])
 def test_git_shows_that_a_process_older_than_the_record_is_stale(project, committed, cause):
     text = ROLE + "\nThe doors open at {} on each working day.\n"
     project.write("prompt.md", text.format(committed))
@@ -215,8 +215,9 @@ def test_the_agent_goes_on_from_the_messages_of_its_summariser(project):
 
 
 def test_an_example_answer_in_the_code_is_not_incidental(project):
-    project.write("agent.py", 'EXAMPLE = "Tuesday at nine is free, shall I book it?"\n')
-    record(project, chat(system(ROLE), HI, said("Tuesday at nine is free, shall I book it?"), user("And me?")))
+    question, answer = "Is there a slot on Tuesday morning?", "Tuesday at nine is free, shall I book it?"
+    project.write("agent.py", f'QUESTION = "{question}"\nANSWER = "{answer}"\n')
+    record(project, chat(system(ROLE), user(question), said(answer), user("And me?")))
     assert codes(ask(project, "Tuesday at nine is free")) == []
 
 

@@ -57,6 +57,14 @@ def _print_lines(files: Sequence[FileCoverage], every_line: bool, in_group: bool
         say()
 
 
+def _lost_lines(files: Sequence[FileCoverage]) -> list[FileCoverage]:
+    """The standing lines that some request lacked, the files that lost them most often first."""
+    lost = [
+        FileCoverage(file.path, lines) for file in files if (lines := [each for each in file.lines if each.is_lost])
+    ]
+    return sorted(lost, key=lambda file: -max(line.of - line.sent for line in file.lines))
+
+
 def _print_files(files: Sequence[FileCoverage]) -> None:
     rows = []
     for file in files:
@@ -113,12 +121,18 @@ def print_coverage(coverage: Coverage, every_line: bool) -> None:
         or file.path not in waiting
         or any(line.cause not in (None, "not-triggered") for line in file.lines)
     ]
+    if lost := _lost_lines(coverage.files):
+        say(("should always arrive, and did not", "red"))
+        _print_lines(lost, every_line=False)
     _print_files(files)
     if coverage.by:
         _print_groups(coverage.by, coverage.groups)
     else:
         # Of a file that never arrived, its row above says all.
-        _print_lines([file for file in files if every_line or any(line.sent for line in file.lines)], every_line)
+        rest = [FileCoverage(file.path, [each for each in file.lines if not each.is_lost]) for file in files]
+        _print_lines(
+            files if every_line else [file for file in rest if any(each.sent for each in file.lines)], every_line
+        )
         if coverage.losses:
             say((f"cut by a budget, in {plural(coverage.requests_with_losses, 'request')}", "bold"))
             _print_losses(coverage.losses, coverage.requests)
@@ -131,6 +145,10 @@ def print_coverage(coverage: Coverage, every_line: bool) -> None:
     lines, requests = [line for file in coverage.files for line in file.lines if line.of], coverage.requests
     if coverage.percent is None:
         say(f"no prompt file was found for the {plural(requests, 'request')}; record or import in the project's folder")
+    elif lost:
+        count, reached = sum(len(file.lines) for file in lost), sum(line.sent > 0 for line in lines)
+        missed = f"{plural(count, 'standing line')} missed some of the {plural(requests, 'request')}"
+        say((missed, "bold"), f"; {reached:,} of {plural(len(lines), 'line')} reached the model at least once")
     else:
         sent = f"{sum(line.sent > 0 for line in lines):,} of {plural(len(lines), 'line')}"
         say((f"{int(coverage.percent)}%", "bold"), f": {sent} reached the model, over {plural(requests, 'request')}")

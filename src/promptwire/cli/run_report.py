@@ -3,15 +3,21 @@
 import sys
 
 from promptwire.cli.output import Style, say, shown
-from promptwire.model.history import History
-from promptwire.reports.summary import summarise
+from promptwire.reports.coverage.ledger import IndexedHistory
+from promptwire.reports.run_summary import summarise
 from promptwire.text.display import plural
 
-_STYLES: dict[str, Style] = {"whole": "green", "cut": "yellow", "not sent": "red", "unknown": "yellow"}
+_STYLES: dict[str, Style] = {
+    "whole": "green",
+    "cut": "yellow",
+    "not sent": "red",
+    "sometimes": "red",
+    "unknown": "yellow",
+}
 _MOST_WAITING = 5
 
 
-def print_run_report(history: History, run: int) -> None:
+def print_run_report(history: IndexedHistory, run: int) -> None:
     records = history.records(run=run)
     harnesses = ", ".join(sorted({record.harness for record in records if record.harness}))
     say(stream=sys.stderr)
@@ -31,6 +37,8 @@ def print_run_report(history: History, run: int) -> None:
         # A skill that waits for its trigger is working as meant.
         style = "dim" if file.cause == "not-triggered" else _STYLES[file.fate]
         detail = file.cause or file.reason
+        if file.fate == "sometimes":
+            detail = file.reason + (f": {file.cause}" if file.cause not in (None, "unknown") else "")
         say((f"  {file.fate:<10}", style), f"{shown(file.path):<{room}}  {detail}".rstrip(), stream=sys.stderr)
     if waiting:
         say((f"  and {len(waiting):,} more not-triggered", "dim"), stream=sys.stderr)

@@ -31,7 +31,7 @@ class Project(Struct, frozen=True):
         """All that the plan reads, as it is on the disk now. With `former`, also what earlier deploys read."""
         plan, config = self.plan, self.plan.config
         paths = {*config.inputs, *(source for rule in config.rules for source in rule.sources)}
-        paths.update(filter(None, (config.profile, plan.profile and plan.profile.path)))
+        paths.update(filter(None, (config.profile, plan.profile.path if plan.profile else None)))
         paths.update(source for target in plan.targets if former or not target.orphan for source in target.sources)
         return Protected(paths)
 

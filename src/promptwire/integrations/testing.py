@@ -13,7 +13,8 @@ from promptwire.record.run import Recording, RunOptions
 from promptwire.sources.disk import Disk
 from promptwire.store.store import Store
 from promptwire.trace.scene import Scene
-from promptwire.why.ask import WholeFile, why, why_without_request
+from promptwire.why.ask import why, why_without_request
+from promptwire.why.question import WholeFile
 
 __all__ = ["Recorded", "SentRequest"]
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from promptwire.model.passage import Place
 
 Stage = Literal["source", "deploy", "load", "assemble", "route"]
-Basis = Literal["observed", "inferred"]
+Basis = Literal["proven", "observed", "inferred"]
 Cause = Literal[
     "not-written",
     "not-deployed",

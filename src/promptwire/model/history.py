@@ -45,6 +45,9 @@ class History(Protocol):
     def run_around(self, record: Record) -> Sequence[Record]:
         """The request's run, in order of id. Of a very long one, the first request and those near this one."""
 
+    def first_with_each_snapshot(self, before: int) -> Sequence[Record]:
+        """Of the requests before this id, the first to be made under each state of the files. Latest first."""
+
     def record(self, request_id: int | None = None) -> Record:
         """By default the main agent's last. Raises PromptwireError for an unknown id or an empty store."""
 
@@ -52,6 +55,9 @@ class History(Protocol):
 
     def request(self, request_id: int) -> Request:
         """Parsed, with history that the server holds rebuilt from earlier records, or else named in `gaps`."""
+
+    def outline(self, request_id: int) -> Sequence[int] | None:
+        """A key for each of its blocks, if that is known without opening it."""
 
     def reply(self, request_id: int) -> Reply | None: ...
 

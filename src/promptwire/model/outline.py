@@ -26,7 +26,7 @@ def outline(blocks: Iterable[Block]) -> list[int]:
     keys = []
     for block in blocks:
         seed, who = _seed(block.role, block.kind, block.name, block.deferred)
-        keys.append(xxh3_64_intdigest(block.text.encode("utf-8", "surrogatepass"), seed) >> 3 << 2 | who)
+        keys.append(xxh3_64_intdigest(block.readable.encode("utf-8", "surrogatepass"), seed) >> 3 << 2 | who)
     return keys
 
 

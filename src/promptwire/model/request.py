@@ -29,6 +29,14 @@ class Block(Struct, frozen=True, gc=False):
     def instructs(self) -> bool:
         return self.role in ("system", "developer")
 
+    @property
+    def readable(self) -> str:
+        """The text with blanks in place of what the server removes, so that offsets stay as they are."""
+        text = self.text
+        for loss in self.losses:
+            text = text[: loss.start] + "\n" * len(text[loss.start : loss.end]) + text[loss.end or len(text) :]
+        return text
+
 
 class Request(Struct, frozen=True, dict=True):
     """What the model was given: leading instructions, then tool definitions, then the conversation."""

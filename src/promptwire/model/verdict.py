@@ -5,10 +5,11 @@ from typing import Literal
 from msgspec import Struct
 
 from promptwire.model.causes import Basis, Cause, Stage
+from promptwire.model.files import Channel
 from promptwire.model.passage import Place
 from promptwire.model.request import Role
 
-Origin = Literal["file", "harness", "conversation"]
+Origin = Literal["file", "harness", "conversation", "unknown"]
 Outcome = Literal["sent", "partial", "lost", "unknown"]
 
 
@@ -27,6 +28,8 @@ class Span(Struct, frozen=True):
     via: Place | None = None  # the deployed copy that the harness read
     also: tuple[Place, ...] = ()  # other sources that hold the same text
     conditional: bool = False  # here only because a skill or rule fired, or a file was read
+    channel: Channel | None = None
+    supplier: str = ""  # the server, plugin or hook that gave it, where that is known
 
 
 class Caveat(Struct, frozen=True):
@@ -58,6 +61,7 @@ class Verdict(Struct, frozen=True):
     warnings: tuple[Caveat, ...] = ()
     steps: tuple[Step, ...] = ()
     lines: tuple["Lines", ...] = ()  # for a whole file: each stretch of lines with one fate
+    channel: Channel | None = None
 
 
 class Lines(Struct, frozen=True):

@@ -139,7 +139,7 @@ def _with_text(scene: Scene, text: str) -> list[tuple[int, int, int]]:
 
 def _at_lines(scene: Scene, place: Place, last_line: int) -> list[tuple[int, int, int]]:
     found = []
-    for index, matching in enumerate(scene.matchings):
+    for index, matching in enumerate(map(scene.matching, range(len(scene.request.blocks)))):
         stretches: list[tuple[int, int]] = []
         for match in sorted([*matching.matches, *matching.fills], key=lambda match: match.at):
             low, high = match.source.stretch(place.path, place.line, last_line) or (0, 0)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from promptwire.model.causes import Cause
 from promptwire.model.verdict import Span
-from promptwire.reports.standings import Judge, Standing, copies_of, standings
+from promptwire.reports.file_states import Judge, Standing, copies_of, standings
 from promptwire.text.display import plural, safe
 from promptwire.trace.blame import blame
 from promptwire.trace.scene import Scene

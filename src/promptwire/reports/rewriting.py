@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from promptwire.model.workspace import Workspace
 from promptwire.sources.project import project_files
 from promptwire.trace.catalog import Catalog
-from promptwire.trace.matching.matcher import Match, Matching
+from promptwire.trace.matching.attribution import Match, Matching
 from promptwire.trace.matching.source import Source
 from promptwire.trace.scene import Scene, plan_of
 

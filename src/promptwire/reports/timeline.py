@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from promptwire.model.history import Record
 from promptwire.model.verdict import Lines, Span
-from promptwire.reports.standings import Judge, body_line, is_listed, spans_by_path
-from promptwire.reports.summary import instruction_files
+from promptwire.reports.file_states import Judge, body_line, is_listed, spans_by_path
+from promptwire.reports.run_summary import instruction_files
 from promptwire.sources.project import is_prose
 from promptwire.text.display import excerpt, plural
 from promptwire.trace.scene import Scene

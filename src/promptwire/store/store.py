@@ -126,6 +126,10 @@ class Store:
                 f"request {request_id} is damaged in {self.database.path}", "choose another from `promptwire log`"
             ) from None
 
+    def first_with_each_snapshot(self, before: int) -> list[Record]:
+        firsts = "SELECT min(id) FROM requests WHERE id < ? GROUP BY snapshot"
+        return self._select(f"WHERE id IN ({firsts}) ORDER BY id DESC", before)
+
     def outline(self, request_id: int) -> Sequence[int] | None:
         """`core.outline` of the request as it was parsed when recorded. None unless it was whole in itself."""
         with self.database.lock, suppress(Damaged):

@@ -1,6 +1,8 @@
 """Folds away what transport does to text (escaping, wrapping, quoting), and keeps a way back to the offsets.
 
-Both sides of every comparison are folded alike. Case, digits and words are never touched: they carry meaning.
+Both sides of every comparison are folded alike, so text that went out verbatim always matches. Case, digits, words,
+symbols and the stars of a glob are never touched: they carry meaning. How many backslashes stand in a row depends on
+how often a text was escaped, so `has_same_backslashes` judges those on the originals.
 """
 
 import re
@@ -13,6 +15,8 @@ from typing import NamedTuple
 # Scripts that are written without spaces, where a line may wrap between any two characters.
 UNSPACED = "\u0e00-\u0e7f\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
 
+# A file read by a tool, in a JSON result, in a logged request, is escaped three times.
+_MOST_ESCAPINGS = 3
 _ESCAPED_SPACE = {"n": "\n", "r": "\n", "t": "\t"}
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'", "nbsp": " "}
 _LOOKALIKES = {
@@ -30,7 +34,9 @@ _LINE_NUMBER = r"[ \t]*L?(\d{1,7})(?:\t|→|\| ?|: |:$)"
 def _unescape(found: re.Match[str]) -> str:
     if found["high"]:
         return bytes.fromhex(found["high"] + found["low"]).decode("utf-16-be")
-    return chr(int(found["code"], 16)) if found["code"] else _ESCAPED_SPACE.get(found["space"], "")
+    if found["code"]:
+        return chr(int(found["code"], 16))
+    return "\\" if found["path"] is not None else _ESCAPED_SPACE.get(found["space"], "")
 
 
 def _entity(found: re.Match[str]) -> str:
@@ -76,11 +82,11 @@ def _beyond_ascii(text: str) -> bool:
     return not text.isascii()
 
 
-_RULES = (
+_CHARACTER_RULES = (
     _Rule(
         lambda text: "\\" in text,
         r"\\\\*+(?:u(?P<high>[dD][89abAB][0-9a-fA-F]{2})\\++u(?P<low>[dD][c-fC-F][0-9a-fA-F]{2})"
-        r"|u(?P<code>[0-9a-fA-F]{4})|(?P<space>[nrt])|)",
+        r"|u(?P<code>[0-9a-fA-F]{4})|(?P<space>[nrt])|(?P<path>(?=[^\W_]))|)",
         _unescape,
     ),
     _Rule(lambda text: "&" in text, r"&(?:amp;)*(amp|lt|gt|quot|apos|nbsp|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});", _entity),
@@ -88,10 +94,19 @@ _RULES = (
         lambda text: not unicodedata.is_normalized("NFC", text), r"[^\x00-\x7f]++|[A-Za-z][\u0300-\u036f]+", _composed
     ),
     _Rule(_beyond_ascii, f"[{''.join(_LOOKALIKES)}]", _lookalike),
+)
+_RULES = (
+    *_CHARACTER_RULES,
     _Rule(lambda text: re.search(r"\n *L?\d+[\t→|:]", text) is not None, "(?m)^" + _LINE_NUMBER, _line_number),
     _Rule(lambda text: ">" in text, r"(?m)^[ \t]*+(?:> ?)++(?!=)", ""),
-    # Emphasis and code marks, and YAML's doubled apostrophe. The star of `2*3` stays.
-    _Rule(lambda text: "*" in text or "`" in text or "''" in text, r"[*`'](?:(?<='')|(?<!')(?!(?<=\d\*)\d))", ""),
+    # Code marks, and YAML's doubled apostrophe.
+    _Rule(lambda text: "`" in text or "''" in text, r"[`'](?:(?<=`)|(?<=''))", ""),
+    # The two stars at either edge of bold text. Those of `src/**/`, `**.py` and `2**8` stay.
+    _Rule(
+        lambda text: "**" in text,
+        r"""\*\*(?:(?<![\w/.*]\*\*)(?=[\w"'\[(])|(?<=[\w.,:;!?"')\]]\*\*)(?![\w/*]|\.\w))""",
+        "",
+    ),
     # `str.format` halves doubled braces.
     _Rule(lambda text: "{{" in text or "}}" in text, r"[{}](?:(?<=\{\{)|(?<=\}\}))", ""),
     _Rule(bool, r"\s(?:\s++|(?<! ))", " "),
@@ -180,3 +195,21 @@ class Folded:
 
 def fold(text: str) -> str:
     return Folded(text).text.strip()
+
+
+def plain_characters(text: str) -> str:
+    """The text with its escapes and look-alike characters folded, and its layout as it was."""
+    for rule in _CHARACTER_RULES:
+        if rule.applies(text):
+            text = re.sub(rule.pattern, rule.replacement, text)
+    return text
+
+
+def has_same_backslashes(written: str, sent: str) -> bool:
+    """Whether `sent` has each backslash of a path or a pattern in `written`, once escaping is allowed for.
+
+    A lone `\\n` is exempt, because programs turn it into a line break.
+    """
+    runs = set(re.findall(r"\\{2,}+[A-Za-z0-9]|\\[A-Za-mo-z0-9.]", written))
+    found = set(re.findall(r"\\++.", sent))
+    return any({run.replace("\\", "\\" * 2**times) for run in runs} <= found for times in range(_MOST_ESCAPINGS + 1))

@@ -4,17 +4,24 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from promptwire.text.fold import UNSPACED, Folded, has_unspaced_script, is_unspaced
+from promptwire.text.fold import UNSPACED, Folded, has_unspaced_script, is_unspaced, plain_characters
 
 _FULL_STOPS = ".!。"
 _HAN_NUMERALS = "零一二两三四五六七八九十百千万"
-# A negation reaches to the end of its clause, and across an aside that follows it: "not, ever, share".
-_NEGATION = (
-    r"(?i)(?:\b(?:not|never|no|nor|cannot|refuse|avoid|forbidden|nicht|nie|niemals|jamais|pas|nunca|não|non|не|هرگز)|n't)"
-    r"(?:, ever|, [^,.!?:]{1,40},| ?\([^()]{1,40}\)| - [^.!?:-]{1,40} -)?(?: [\w']++){0,5}+ $"
+_NOT = (
+    r"(?:\b(?:not|never|no|nor|cannot|refuse|avoid|forbidden|nicht|nie|niemals|jamais|pas|nunca|não|non|не|هرگز)|n't)"
 )
+_ASIDE = r"(?:, ever,| ever|, [^,.!?:]{1,40},| ?\([^()]{1,40}\)| - [^.!?:-]{1,40} -)?"
+# A negation reaches to the end of its clause, and across an aside that follows it: "not, ever, share".
+_NEGATES_CLAUSE = rf"(?i){_NOT}{_ASIDE}(?: [\w']++){{0,5}}+ $"
+# A new sentence or line is negated only by the word right before it, which "yes or no" and "if not" do not do.
+_NEGATES_NEXT = rf"(?i)(?<!\bor )(?<!\bif ){_NOT}{_ASIDE}:? $"
 _UNSPACED_NEGATION = r"(?:不|别|勿|(?:不[要得能可准许]|禁止|严禁|请勿|切勿)\w{0,12})$"
+_CROSSES = "❌❎🚫⛔✗✘✖👎"
+_NEGATES_BEHIND = rf"(?i) ?[{_CROSSES}]|,? (?:not|never|nicht|nie|niemals)(?:[.!]|$)"
+# In characters: an aside of 40 and five long words, which is the most that `_NEGATES_CLAUSE` takes.
 _NEGATION_REACH = 100
+_ANCHORS = 4
 
 
 def word_pattern(text: str) -> str:
@@ -49,12 +56,33 @@ def splits_word(text: str, offset: int) -> bool:
 
 
 def is_negated(folded: Folded, offset: int) -> bool:
-    """Whether a negation earlier on the same line bears on what starts at `offset`."""
+    """Whether a negation or a cross earlier in the same sentence bears on what starts at `offset`."""
     before = folded.text[max(offset - _NEGATION_REACH, 0) : offset]
-    if not before or before.endswith((". ", ": ")) or folded.breaks_at(offset):
+    if not before or before.endswith(". "):
         return False
-    line = re.split(r"\n|\\n", folded.original[folded.start(offset - len(before)) : folded.start(offset)])[-1]
-    return re.search(_NEGATION if before[-1] == " " else _UNSPACED_NEGATION, Folded(line).text) is not None
+    first, starts_line = folded.text[offset : offset + 1], folded.breaks_at(offset)
+    if starts_line and not first.islower():
+        return False
+    lines = re.split(r"\n|\\+n", folded.original[folded.start(offset - len(before)) : folded.start(offset)])
+    line = Folded(lines[-1]).text
+    if len(lines) > 1 and (line.strip() or first)[0].islower():  # a wrapped sentence
+        line = Folded(f"{lines[-2]} {lines[-1]}").text
+    if line.rstrip(" :").endswith(tuple(_CROSSES)):
+        return not starts_line
+    if before[-1] != " ":
+        return not starts_line and re.search(_UNSPACED_NEGATION, line) is not None
+    is_new = starts_line or first.isupper() or before.endswith(": ")
+    return not (starts_line and before.endswith(": ")) and bool(
+        re.search(_NEGATES_NEXT if is_new else _NEGATES_CLAUSE, line)
+    )
+
+
+def is_negated_behind(folded: Folded, offset: int) -> bool:
+    """Whether a cross or a closing negation follows, on its line, what ends at `offset`."""
+    after = folded.text[offset : offset + len(", niemals.")]
+    if after.isascii() and not after.lstrip(", ").lower().startswith("n"):
+        return False
+    return re.match(_NEGATES_BEHIND, after) is not None and not folded.breaks_at(offset)
 
 
 def occurrences(phrase: str, text: str, start: int = 0, end: int | None = None) -> Iterator[int]:
@@ -68,7 +96,7 @@ def occurrences(phrase: str, text: str, start: int = 0, end: int | None = None) 
 
 
 class Phrase:
-    """Some folded text to look for. A `loose` one is found in any case, and without its final full stop."""
+    """Some folded text to look for. A `loose` one is found in any case, in italics, and without its final full stop."""
 
     def __init__(self, text: str, whole: bool = False, loose: bool = False, ends_line: bool = False) -> None:
         self.text = text
@@ -77,8 +105,8 @@ class Phrase:
         # "Never" in front of a whole sentence makes another sentence; in front of a fragment it is only context.
         self.whole = whole or (text[-1:] in _FULL_STOPS and not text[:1].islower())
         plain = {word for part in text.split() if part.isascii() for word in re.findall("[A-Za-z]{3,}", part)}
-        # Words that no escaping changes: a text that lacks one cannot hold the phrase.
-        self.anchors = sorted(plain, key=lambda word: (-len(word), word))[:4]
+        # Its longest words: a text that lacks one cannot hold the phrase.
+        self.anchors = sorted(plain, key=lambda word: (-len(word), word))[:_ANCHORS]
 
     @classmethod
     def of_line(cls, text: str) -> "Phrase":
@@ -86,14 +114,18 @@ class Phrase:
         return cls(text, whole=True, ends_line=len(words(text)) < 3)
 
     def may_be_in(self, original: str) -> bool:
+        """A quick test that never rules out a text in which `find` would succeed."""
+        if not self.anchors:
+            return self.text.isascii() or not original.isascii() or "\\u" in original or "&#" in original
+        if not original.isascii() or "\\u" in original or "&#" in original:
+            original = plain_characters(original)
+        if "`" in original:  # the one mark that folding takes from inside a word
+            original = original.replace("`", "")
         if self.loose:
             original = original.lower()
-            return all(anchor.lower() in original for anchor in self.anchors)
-        if not self.anchors and original.isascii() and "\\u" not in original and "&#" not in original:
-            return self.text.isascii()
-        return all(anchor in original for anchor in self.anchors)
+        return all((anchor.lower() if self.loose else anchor) in original for anchor in self.anchors)
 
-    def find(self, folded: Folded, most: int = 20) -> list[tuple[int, int]]:
+    def find(self, folded: Folded, most: int | None = None) -> list[tuple[int, int]]:
         text = folded.text
         spans = (
             self._find_loosely(folded)
@@ -103,7 +135,8 @@ class Phrase:
         kept = (
             (start, end)
             for start, end in spans
-            if not (self.whole and is_negated(folded, start)) and (not self.ends_line or folded.breaks_at(end))
+            if not (self.whole and (is_negated(folded, start) or is_negated_behind(folded, end)))
+            and (not self.ends_line or folded.breaks_at(end))
         )
         return list(islice(kept, most))
 
@@ -112,7 +145,8 @@ class Phrase:
 
     def _find_loosely(self, folded: Folded) -> Iterator[tuple[int, int]]:
         stem = self.text.rstrip(_FULL_STOPS) or self.text
-        for found in re.finditer(re.escape(stem), folded.text, re.IGNORECASE):
+        pattern = re.sub(r"\w+", r"\\*?\g<0>\\*?", re.escape(stem)) if "*" in folded.text else re.escape(stem)
+        for found in re.finditer(pattern, folded.text, re.IGNORECASE):
             start, end = found.span()
             ends_there = stem == self.text or folded.breaks_at(end) or folded.text[end] == self.text[len(stem)]
             if ends_there and not splits_word(folded.text, start) and not splits_word(folded.text, end):

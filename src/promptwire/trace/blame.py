@@ -1,6 +1,5 @@
 """Cuts each block into spans, and gives each span its source."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,16 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from promptwire.model.passage import Place
-from promptwire.model.request import Block
 from promptwire.model.verdict import Origin, Span
 from promptwire.text import tokens
 from promptwire.text.fold import fold
-from promptwire.trace.catalog import Location
-from promptwire.trace.matching.matcher import Match, Matching
+from promptwire.trace.matching.attribution import Match, Matching
+from promptwire.trace.matching.source import Location
 from promptwire.trace.scene import Scene
-from promptwire.why.arrival import manner
 
-_LONGEST_VALUE = 2_000
 _MOST_OTHERS = 8
 
 
@@ -30,29 +26,8 @@ class _Stretch(Struct):
     end_line: int
 
 
-def _value_matches(scene: Scene, matching: Matching) -> Iterator[Match]:
-    """The values that fill placeholders, where a data file or a literal holds exactly that value."""
-    starts = [match.at for match in matching.matches]
-    for fill in {fill.at: fill for fill in matching.fills}.values():
-        value = matching.wire.text[fill.at : fill.until]
-        index = bisect_right(starts, fill.until - 1) - 1
-        taken = index >= 0 and matching.matches[index].until > fill.at
-        if taken or not value.strip() or len(value) > _LONGEST_VALUE or index < 0:
-            continue
-        if source := scene.sources.value_holder(value.strip()):
-            start, end = source.trimmed(0, len(source.folded.text))
-            at = fill.at + value.startswith(" ")
-            yield Match(source, start, end, at, at + end - start)
-
-
-def attributed(scene: Scene, matching: Matching) -> list[Match]:
-    if not matching.fills:
-        return matching.matches
-    return sorted([*matching.matches, *_value_matches(scene, matching)], key=lambda match: match.at)
-
-
 def _stretches(scene: Scene, matching: Matching) -> Iterator[_Stretch]:
-    for match in attributed(scene, matching):
+    for match in scene.trace.attributed(matching):
         shift = match.at - match.start
         for start, end, piece, line, end_line in match.source.parts(match.start, match.end):
             yield _Stretch(start + shift, end + shift, match, piece.path, line, end_line)
@@ -69,11 +44,20 @@ def _others(stretch: _Stretch, echoes: list[Match]) -> tuple[Place, ...]:
     return tuple(places.values())[:_MOST_OTHERS]
 
 
-def unsourced_origin(scene: Scene, block: Block) -> Origin:
-    if block.instructs or block.role == "tools":
-        return "harness"
-    is_injected = block.role == "user" and scene.harness is not None and scene.harness.is_own_text(block.text)
-    return "harness" if is_injected else "conversation"
+def unsourced(scene: Scene, index: int, start: int, end: int) -> Iterator[Span]:
+    """Text that no source holds. It is the harness's only where no hook, server or plugin could have given it."""
+    block = scene.request.blocks[index]
+    is_own = block.role != "user" or scene.harness is not None
+    origin: Origin = "harness" if scene.trace.voice(index) == "program" and is_own else "conversation"
+    for claim in scene.claims.get(index, ()):
+        low, high = max(claim.start, start), min(claim.end, end)
+        if low < high:
+            if start < low:
+                yield Span(index, block.role, start, low, 0, origin)
+            yield Span(index, block.role, low, high, 0, "unknown", channel=claim.channel, supplier=claim.name)
+            start = high
+    if start < end:
+        yield Span(index, block.role, start, end, 0, origin)
 
 
 def _spans(scene: Scene, index: int, matching: Matching) -> list[Span]:
@@ -84,7 +68,7 @@ def _spans(scene: Scene, index: int, matching: Matching) -> list[Span]:
     def fill_to(end: int) -> int:
         """Covers the text that has no source. Mere spacing joins a neighbour instead; returns where that starts."""
         if fold(block.text[position:end]) or (not spans and end == len(block.text) > 0):
-            spans.append(Span(index, block.role, position, end, 0, unsourced_origin(scene, block)))
+            spans.extend(unsourced(scene, index, position, end))
         elif spans:
             spans[-1] = replace(spans[-1], end=end)
         return spans[-1].end if spans else 0
@@ -104,12 +88,15 @@ def _spans(scene: Scene, index: int, matching: Matching) -> list[Span]:
             else None
         )
         others = tuple(place for place in others if place.path != source.path)
-        conditional = manner(scene, block, stretch.match) != "standing"
+        conditional = scene.trace.way(index, stretch.match) != "standing"
         lines = stretch.path, stretch.line, stretch.end_line
         if start < position:
-            spans.append(Span(index, block.role, start, position, 0, "file", *lines, copy, others, conditional))
+            entry, channel = scene.sources.entry(source.path), scene.sources.channel(source.path or stretch.path)
+            supplier = entry.name if entry and channel != "file" else ""
+            span = Span(index, block.role, start, position, 0, "file", *lines, copy, others, conditional)
+            spans.append(replace(span, channel=channel, supplier=supplier))
     if not spans and block.text:
-        return [Span(index, block.role, 0, len(block.text), 0, unsourced_origin(scene, block))]
+        return list(unsourced(scene, index, 0, len(block.text)))
     fill_to(len(block.text))
     return spans
 
@@ -118,13 +105,13 @@ def trace_block(scene: Scene, index: int) -> list[Span]:
     return _spans(scene, index, scene.matching(index))
 
 
-def trace(scene: Scene) -> list[Span]:
+def spans_of(scene: Scene) -> list[Span]:
     """Spans without token counts."""
-    return [span for index, matching in enumerate(scene.matchings) for span in _spans(scene, index, matching)]
+    return [span for index in range(len(scene.request.blocks)) for span in trace_block(scene, index)]
 
 
 def blame(scene: Scene) -> list[Span]:
-    spans, blocks = trace(scene), scene.request.blocks
+    spans, blocks = spans_of(scene), scene.request.blocks
     counts = tokens.count_each([blocks[span.block].text[span.start : span.end] for span in spans])
     return [replace(span, tokens=count) for span, count in zip(spans, counts, strict=True)]
 

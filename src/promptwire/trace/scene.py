@@ -6,22 +6,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 from promptwire.harnesses import registry
-from promptwire.harnesses.base import Entry, Harness
+from promptwire.harnesses.base import Claim, Entry, Harness
 from promptwire.model.errors import PromptwireError
 from promptwire.model.files import File
 from promptwire.model.history import History, Record
 from promptwire.model.passage import Passage, Place
 from promptwire.model.receipt import Receipt
-from promptwire.model.request import Reply, Request
+from promptwire.model.request import Block, Reply, Request
 from promptwire.model.workspace import Snapshot, Workspace
 from promptwire.plan.targets import Plan, load_plan
 from promptwire.sources.project import project_files
 from promptwire.text.display import short_path
-from promptwire.text.fold import Folded
 from promptwire.text.secrets import hidden_values, mask, mask_like
 from promptwire.trace.catalog import Catalog
-from promptwire.trace.matching.matcher import Matching
+from promptwire.trace.matching.attribution import Matching
 from promptwire.trace.matching.source import Source
+from promptwire.trace.trace import Trace
 from promptwire.trace.tracer import Tracer
 
 _KEPT_CATALOGS = 4
@@ -77,8 +77,7 @@ class Scene:
             for file in files
             if file.modified <= self.record.time and not file.problem
         }
-        merged = ChainMap(dict(snapshot.files), extra)
-        return Snapshot(snapshot.setting, merged, snapshot.variables, snapshot.programs, snapshot.omissions)
+        return snapshot.holding(ChainMap(dict(snapshot.files), extra))
 
     @cached_property
     def request(self) -> Request:
@@ -118,12 +117,23 @@ class Scene:
         return {entry.path: entry for entry in found}
 
     @cached_property
+    def claims(self) -> dict[int, list[Claim]]:
+        """By block, in order: the text that hooks, servers and plugins gave."""
+        found: dict[int, list[Claim]] = {}
+        entries = self.entries.values() if self.sources.has_suppliers else ()
+        for claim in sorted((claim for entry in entries for claim in entry.claims), key=lambda claim: claim.start):
+            found.setdefault(claim.block, []).append(claim)
+        return found
+
+    @cached_property
     def _shared(self) -> _Shared:
         if self._key not in self._catalogs:
             if len(self._catalogs) >= _KEPT_CATALOGS:
                 del self._catalogs[next(iter(self._catalogs))]
             snapshot, plan = self.snapshot, plan_of(self.snapshot)
-            catalog = Catalog(snapshot, snapshot.files, self.entries if self.harness else None, plan)
+            # Surveyed without the request, since other requests share the result.
+            entries = {entry.path: entry for entry in self.harness.survey(snapshot)} if self.harness else None
+            catalog = Catalog(snapshot, snapshot.files, entries, plan)
             self._catalogs[self._key] = _Shared(snapshot, plan, catalog, Tracer(catalog))
         return self._catalogs[self._key]
 
@@ -149,22 +159,16 @@ class Scene:
         passages += [Passage(receipt.once, receipt.once_spans) for receipt in self.receipts if receipt.once]
         return tuple(Source(passage, "", "receipt") for passage in dict.fromkeys(passages))
 
-    def wire(self, block: int) -> Folded:
-        return self._shared.tracer.folded(self.request.blocks[block].text)
+    @cached_property
+    def trace(self) -> Trace:
+        return Trace(self.request, self._shared.tracer, self.harness, self._receipt_sources, self.snapshot.command)
+
+    def trace_of(self, text: str) -> Trace:
+        """As if the text had been sent as a system prompt."""
+        return self.trace.of(Request("", "", (Block("system", text),)))
 
     def matching(self, block: int) -> Matching:
-        return self.match_text(self.request.blocks[block].text)
-
-    def match_text(self, text: str) -> Matching:
-        return self._shared.tracer.match([text], self._receipt_sources)[0]
-
-    def matching_near(self, block: int, at: int, until: int) -> Matching:
-        """Complete only between these folded offsets, which is far quicker in a long block."""
-        return self._shared.tracer.match_near(self.request.blocks[block].text, at, until, self._receipt_sources)
-
-    @cached_property
-    def matchings(self) -> list[Matching]:
-        return self._shared.tracer.match([block.text for block in self.request.blocks], self._receipt_sources)
+        return self.trace.matching(block)
 
     def changed_today(self, path: str) -> bool:
         """Whether the file on disk is no longer the one in the snapshot."""

@@ -2,8 +2,8 @@
 
 import re
 
-from promptwire.trace.catalog import Location
-from promptwire.why.arrival import Arrival
+from promptwire.trace.arrival import Arrival
+from promptwire.trace.matching.source import Location
 
 _TAG = re.compile(r"(?:\{%[-+]?|\{\{~?)\s*[#/]?(?:end)?(?:if|unless|elif|else|for|each)\b[^%}\n]{0,200}%?\}\}?")
 _CLOSES = re.compile(r"\W*(?:end|/)")

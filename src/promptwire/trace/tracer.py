@@ -1,90 +1,100 @@
-"""Matches blocks against a catalog, opening no more of it than they call for."""
+"""Aligns texts with a catalog, opening no more of it than they call for. Each text and document is aligned once."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Collection
 from functools import cached_property
 
-from promptwire.text.fold import Folded, has_unspaced_script
+from promptwire.text.fold import Folded
 from promptwire.trace.catalog import ALWAYS, DEPLOYED, Catalog, Shelved
-from promptwire.trace.matching.index import SeedIndex
-from promptwire.trace.matching.matcher import Matching, match_block
-from promptwire.trace.matching.sieve import Sieve
-from promptwire.trace.matching.source import Source
+from promptwire.trace.matching.alignment import Aligner
+from promptwire.trace.matching.clauses import ClauseIndex, block_keys
+from promptwire.trace.matching.runs import Run
+from promptwire.trace.matching.source import Document, Source
 
-# A project this small is matched without the sieve, which can miss a file whose every clause is short.
-_UNSIEVED_CHARACTERS = 150_000
-_UNSIEVED_PROMPT_CHARACTERS = 50_000
-_CACHED_CHARACTERS = 8_000_000
-# A window takes in this much on each side, so that the runs through it are seen with their neighbours.
+# A file below this many characters may have no clause long enough to be a key, and costs nothing to open.
+TINY_FILE = 60
+# Whatever shares a stretch of a block has a clause within this many characters of it.
 _MARGIN = 1_000
+_CACHED_CHARACTERS = 8_000_000
+
+
+class Aligned:
+    """One text, and what is known so far of the documents in it."""
+
+    def __init__(self, text: str) -> None:
+        self.wire = Folded(text)
+        self.runs: dict[Document, list[Run]] = {}
+        self.documents: set[Document] | None = None  # all that take part, once that was worked out
+        self.memo: dict[object, object] = {}  # for the caller's own results about this text
+
+    def keys_near(self, at: int, until: int) -> set[bytes]:
+        text = self.wire.text
+        start, end = text.rfind(" ", 0, max(at - _MARGIN, 0)) + 1, text.find(" ", until + _MARGIN)
+        return block_keys(text[start : end if end >= 0 else len(text)], opens_block=not start)
+
+
+def _always_takes_part(item: Shelved) -> bool:
+    return item.standing in (ALWAYS, DEPLOYED + ALWAYS) or (item.is_prose and len(item.text) < TINY_FILE)
 
 
 class Tracer:
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-        self._index = SeedIndex()
-        self._matchings: dict[tuple[str, tuple[Source, ...]], Matching] = {}
-        self._folds: dict[str, Folded] = {}
+        self.catalog = catalog
+        self._aligner = Aligner()
+        self._added: set[Document] = set()
+        self._own_aligners: dict[Document, Aligner] = {}
+        self._texts: dict[str, Aligned] = {}
         self._cached_characters = 0
 
     @cached_property
-    def _sieve(self) -> Sieve[Shelved]:
-        shelf, waiting, room = self._catalog.shelf, [], _UNSIEVED_PROMPT_CHARACTERS
-        is_small = sum(len(item.text) for item in shelf) <= _UNSIEVED_CHARACTERS
-        for item in shelf:
-            if is_small or item.standing in (ALWAYS, DEPLOYED + ALWAYS) or _is_tiny(item):
-                self._admit(item)
-            elif len(item.text) <= room and _is_named_for_prompts(item):
-                self._admit(item)
-                room -= len(item.text)
-            else:
-                waiting.append(item)
-        return Sieve(waiting, lambda item: item.text)
+    def _always(self) -> set[Document]:
+        return {item.document for item in self.catalog.shelf if _always_takes_part(item)}
 
-    def _admit(self, item: Shelved) -> None:
-        for source in self._catalog.opened(item):
-            self._index.add(source)
+    @cached_property
+    def _clauses(self) -> ClauseIndex[Document]:
+        return ClauseIndex({item.document: item.text for item in self.catalog.shelf if not _always_takes_part(item)})
 
-    def _admit_for(self, stretches: Sequence[tuple[Folded, int, int]]) -> None:
-        if stretches and self._sieve:
-            texts = [wire.text[at:until] for wire, at, until in stretches]
-            # Folding joins the lines of unspaced scripts, and with that hides where their clauses start.
-            for wire, at, until in stretches:
-                if has_unspaced_script(wire.text):
-                    texts.append(wire.original[wire.start(at) : wire.end(until)])
-            for item in self._sieve.take(texts):
-                self._admit(item)
-
-    def folded(self, text: str) -> Folded:
-        if text not in self._folds:
+    def aligned(self, text: str) -> Aligned:
+        if text not in self._texts:
             if self._cached_characters > _CACHED_CHARACTERS:
-                self._matchings, self._folds, self._cached_characters = {}, {}, 0
-            self._folds[text] = Folded(text)
+                self._texts, self._cached_characters = {}, 0
+            self._texts[text] = Aligned(text)
             self._cached_characters += len(text) + 200
-        return self._folds[text]
+        return self._texts[text]
 
-    def match(self, texts: Sequence[str], receipts: tuple[Source, ...]) -> list[Matching]:
-        """Each distinct text is matched once."""
-        found = {text: self._matchings[text, receipts] for text in texts if (text, receipts) in self._matchings}
-        fresh = {text: self.folded(text) for text in texts if text not in found}
-        self._admit_for([(wire, 0, len(wire.text)) for wire in fresh.values()])
-        for text, wire in fresh.items():
-            found[text] = self._matchings[text, receipts] = match_block(self._index, wire, receipts)
-        return [found[text] for text in texts]
+    def runs(self, aligned: Aligned, near: tuple[int, int] | None = None) -> list[Run]:
+        """Of every document; or of those that may share this stretch, which is far quicker in a long text."""
+        if near and aligned.documents is None and 2 * (near[1] - near[0] + 2 * _MARGIN) < len(aligned.wire.text):
+            return self._runs_of_all(aligned, self._always | self._clauses.found_in(aligned.keys_near(*near)))
+        if aligned.documents is None:
+            aligned.documents = self._always | self._clauses.found_in(block_keys(aligned.wire.text))
+        return self._runs_of_all(aligned, aligned.documents)
 
-    def match_near(self, text: str, at: int, until: int, receipts: tuple[Source, ...]) -> Matching:
-        """A matching that is complete between two folded offsets, and may lack what lies far from them."""
-        wire = self.folded(text)
-        if (text, receipts) in self._matchings or 2 * (until - at + 2 * _MARGIN) > len(wire.text):
-            return self.match([text], receipts)[0]
-        at, until = max(at - _MARGIN, 0), min(until + _MARGIN, len(wire.text))
-        self._admit_for([(wire, at, until)])
-        return match_block(self._index, wire, receipts, (at, until))
+    def _runs_of_all(self, aligned: Aligned, documents: Collection[Document]) -> list[Run]:
+        if fresh := sorted(document for document in documents if document not in aligned.runs):
+            for document in (document for document in fresh if document not in self._added):
+                self._added.add(document)
+                for source in self.catalog.opened(document):
+                    self._aligner.add(source)
+            aligned.runs |= self._aligner.align(aligned.wire, fresh)
+        return [run for document in sorted(documents) for run in aligned.runs[document]]
 
+    def runs_of(self, aligned: Aligned, source: Source) -> list[Run]:
+        """The same runs of this source that `runs` gives, without a look at any other file."""
+        document = source.document
+        if document not in aligned.runs:
+            is_ruled_out = aligned.documents is not None and document in self._clauses
+            runs = [] if is_ruled_out else self._aligner_of(document).align(aligned.wire, [document])[document]
+            aligned.runs[document] = runs if runs and self._takes_part(aligned, document, runs[0]) else []
+        return [run for run in aligned.runs[document] if run.source is source]
 
-def _is_named_for_prompts(item: Shelved) -> bool:
-    return "prompt" in "".join(item.path.rsplit(os.sep, 2)[-2:]).lower()
+    def _aligner_of(self, document: Document) -> Aligner:
+        if document not in self._own_aligners:
+            self._own_aligners[document] = Aligner()
+            for source in self.catalog.opened(document):
+                self._own_aligners[document].add(source)
+        return self._own_aligners[document]
 
-
-def _is_tiny(item: Shelved) -> bool:
-    return item.part == 0 and len(item.text) < 60 and not item.text.startswith("---")
+    def _takes_part(self, aligned: Aligned, document: Document, run: Run) -> bool:
+        if document not in self._clauses or self._clauses.is_in(document, aligned.keys_near(run.at, run.at)):
+            return True
+        return self._clauses.is_in(document, block_keys(aligned.wire.text))

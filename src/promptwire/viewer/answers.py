@@ -16,7 +16,7 @@ from promptwire.reports.cost.breaks import Break
 from promptwire.reports.diagram import assembly
 from promptwire.reports.diff.compare import align_blocks, diff, predecessor
 from promptwire.reports.diff.report import Change
-from promptwire.reports.standings import Judge, Standing, copies_of, spans_by_path, standings
+from promptwire.reports.file_states import Judge, Standing, copies_of, spans_by_path, standings
 from promptwire.reports.timeline import timeline
 from promptwire.text import tokens
 from promptwire.trace.blame import trace_block

@@ -21,7 +21,8 @@ from promptwire.store.store import Store
 from promptwire.trace.scene import Scene
 from promptwire.viewer.answers import Answers
 from promptwire.viewer.views import TimelineView
-from promptwire.why.ask import WholeFile, why
+from promptwire.why.ask import why
+from promptwire.why.question import WholeFile
 
 TIMELINE_COLUMNS = 48
 COSTED_REQUESTS = 2_000

@@ -9,7 +9,7 @@ from promptwire.model.history import Record
 from promptwire.model.verdict import Span
 from promptwire.reports.cost.report import Cost
 from promptwire.reports.diff.report import Change
-from promptwire.reports.summary import instruction_files
+from promptwire.reports.run_summary import instruction_files
 from promptwire.trace.scene import Scene
 from promptwire.viewer.views import AssemblyView, BlockView, DiffView, RequestView, TimelineView
 

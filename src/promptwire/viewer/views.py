@@ -9,7 +9,7 @@ from promptwire.model.verdict import Lines, Span
 from promptwire.reports.cost.breaks import Break
 from promptwire.reports.diagram import Edge, Node
 from promptwire.reports.diff.report import Change, Diff
-from promptwire.reports.standings import Standing
+from promptwire.reports.file_states import Standing
 from promptwire.reports.timeline import Row
 
 

@@ -2,35 +2,30 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from promptwire.model.causes import STAGE_OF
 from promptwire.model.passage import Place
 from promptwire.model.receipt import Checkpoint
 from promptwire.model.verdict import Step, Verdict
 from promptwire.trace.scene import Scene
-from promptwire.why.absence import explain_absence
 from promptwire.why.checkpoints import inspect
-from promptwire.why.inquiry import Inquiry
-from promptwire.why.presence import Presence, find_hits
-from promptwire.why.provenance import explain_presence
-from promptwire.why.sightings import Surroundings
+from promptwire.why.files import judge_file
+from promptwire.why.missing_text import MissingText
+from promptwire.why.not_sent import explain_not_sent
+from promptwire.why.other_requests import OtherRequests
+from promptwire.why.question import Question, WholeFile
+from promptwire.why.sent import explain_sent
+from promptwire.why.sent_text import SentText, find_hits
 from promptwire.why.subject import of_line, of_text
-from promptwire.why.whole_file import judge_file
 
 
-class WholeFile(Struct, frozen=True):
-    path: str
-
-
-def why(scene: Scene, asked: str | Place | WholeFile) -> Verdict:
+def why(scene: Scene, asked: Question) -> Verdict:
     if isinstance(asked, WholeFile):
-        return judge_file(scene, asked.path)
+        return judge_file(scene, asked.path, within=asked.lines)
     subject = of_line(scene, asked) if isinstance(asked, Place) else of_text(scene, asked)
-    surroundings = Surroundings(subject.scene)
-    if hits := find_hits(subject, surroundings):
-        return explain_presence(Presence(subject, surroundings, hits))
-    return explain_absence(Inquiry(subject, surroundings))
+    others = OtherRequests(scene.history, scene.record)
+    if hits := find_hits(subject):
+        return explain_sent(SentText(subject, others, hits))
+    return explain_not_sent(MissingText(subject, others))
 
 
 def why_without_request(checkpoints: Sequence[Checkpoint], text: str) -> Verdict:

@@ -14,8 +14,8 @@ from promptwire.model.receipt import Checkpoint
 from promptwire.model.request import Request
 from promptwire.text.display import excerpt
 from promptwire.text.fold import Folded, fold
+from promptwire.text.likeness import likeness
 from promptwire.text.phrases import Phrase, words
-from promptwire.why.likeness import likeness
 
 _TWIN_LIKENESS = 0.65
 _LONE_TWIN_LIKENESS = 0.75

@@ -4,17 +4,17 @@ import os
 import re
 
 from promptwire.text.display import excerpt
-from promptwire.why.inquiry import Inquiry
+from promptwire.why.missing_text import MissingText
 
 
-def marker_in_its_place(inquiry: Inquiry, saying: str) -> str | None:
+def marker_in_its_place(missing: MissingText, saying: str) -> str | None:
     """The evidence, if a bracketed note names the absent file and matches the pattern."""
     # A harness knows which of several files of one name its marker means.
-    if inquiry.runtime is None or inquiry.scene.harness or inquiry.loaded:
+    if missing.runtime is None or missing.scene.harness or missing.loaded:
         return None
-    name = os.path.basename(inquiry.runtime.source.path)
+    name = os.path.basename(missing.runtime.source.path)
     pattern = rf"\[[^\[\]\n]{{0,300}}(?<![\w.-]){re.escape(name)}\b[^\]\n]{{0,300}}\]"
-    for block in inquiry.scene.request.blocks:
+    for block in missing.scene.request.blocks:
         for marker in re.findall(pattern, block.text) if name in block.text and block.role != "assistant" else ():
             if re.search(saying, marker):
                 return f"a marker went in its place: {excerpt(marker, 200)}"

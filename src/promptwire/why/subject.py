@@ -10,10 +10,11 @@ from promptwire.model.files import File
 from promptwire.model.passage import Place
 from promptwire.sources.project import PROSE
 from promptwire.text.fold import fold
-from promptwire.text.phrases import Phrase, is_negated
-from promptwire.trace.catalog import Catalog, Location
+from promptwire.text.phrases import Phrase, is_negated, words
+from promptwire.trace.catalog import Catalog
+from promptwire.trace.fates import SENTENCE_WORDS
+from promptwire.trace.matching.source import Location
 from promptwire.trace.scene import Scene
-from promptwire.why.arrival import Arrival
 
 MAX_SUBJECT_LENGTH = 100_000
 # What comes along when a line is copied: a list marker, the quotes of a literal, the dots of an excerpt.
@@ -24,33 +25,28 @@ class Subject(Struct, frozen=True):
     scene: Scene  # may know more files than the scene that was asked
     phrase: Phrase
     locations: list[Location]  # in the files as they were, likeliest first
-    pinned: bool = False  # the user pointed at the first location itself
+    pinned: bool = False  # the user pointed at one line, and the locations are its forms
+    is_line: bool = False  # it is a whole line or sentence of its sources, and no fragment
     today: Place | None = None  # where it stands now, if it was not there then
     comment: Place | None = None  # where it stands in a comment of a code or data file, which is no source
 
 
-def _is_on_wire(scene: Scene, phrase: Phrase) -> bool:
+def _is_in_request(scene: Scene, phrase: Phrase) -> bool:
     blocks = enumerate(scene.request.blocks)
-    return any(phrase.may_be_in(block.text) and phrase.find(scene.wire(index), 1) for index, block in blocks)
+    return any(phrase.may_be_in(block.text) and phrase.find(scene.trace.wire(index), 1) for index, block in blocks)
 
 
-def _at_lines(catalog: Catalog, path: str, line: int, end_line: int) -> Location | None:
-    is_copy = catalog.is_current_copy(path)
-    found = (
-        Location(source, *stretch)
-        for source in (catalog.own(path) if is_copy else catalog.of(path))
-        if (stretch := source.stretch(path, line, end_line))
-    )
-    return max(found, key=lambda location: location.end - location.start, default=None)
-
-
-def _as_deployed(catalog: Catalog, location: Location) -> Location:
+def _as_deployed(catalog: Catalog, location: Location) -> list[Location]:
     """Text with its placeholders still in it stands for what its lines render to."""
     source = location.source
     if source.kind == "deployed" or source.path not in catalog.deploys:
-        return location
+        return [location]
     parts = list(source.parts(location.start, location.end))
-    return _at_lines(catalog, source.path, parts[0][3], parts[-1][4]) or location
+    first, last = (catalog.at_line(Place(source.path, line)) for line in (parts[0][3], parts[-1][4]))
+    forms = [
+        Location(a.source, a.start, b.end) for a in first for b in last if a.source is b.source and a.start < b.end
+    ]
+    return forms or [location]
 
 
 def _escaped_snapshot(scene: Scene, file: File) -> bool:
@@ -69,32 +65,31 @@ def with_file(scene: Scene, path: str) -> Scene:
 
 def _as_filled_template(scene: Scene, text: str) -> Location | None:
     """The template that gives this text with some values, unless it was sent with others."""
-    matching = scene.match_text(text)
+    matching = scene.trace_of(text).matching(0)
     source = matching.fills[0].source if matching.fills else None
     parts = [match for match in (*matching.matches, *matching.fills) if match.source is source]
     if source is None or min(part.at for part in parts) > 1 or max(part.until for part in parts) < len(fold(text)) - 1:
         return None
     location = Location(source, min(part.start for part in parts), max(part.end for part in parts))
-    return None if Arrival(scene, source).holds(location) else location
+    return None if scene.trace.whole([location]) else location
 
 
 def _is_whole_line(location: Location) -> bool:
-    is_all = location.sentence == location.text and " " in location.text
-    return (
-        is_all
-        and location.source.kind in ("prose", "deployed")
-        and not is_negated(location.source.folded, location.start)
-    )
+    """Not a word or two of code or data, which may go anywhere as a value."""
+    count = len(words(location.text))
+    is_all = location.sentence.rstrip(".!。") == location.text.rstrip(".!。")
+    is_enough = count > 1 if location.source.kind in ("prose", "deployed") else count >= SENTENCE_WORDS
+    return is_all and is_enough and not is_negated(location.source.folded, location.start)
 
 
 def _as_typed(scene: Scene, folded: str) -> Subject | None:
     for loose in (False, True):
         phrase = Phrase(folded, loose=loose)
         locations = scene.sources.locate(phrase)
-        if locations and all(map(_is_whole_line, locations)):
-            phrase = Phrase(folded, whole=True, loose=loose)
-        if locations or _is_on_wire(scene, phrase):
-            return Subject(scene, phrase, [_as_deployed(scene.sources, location) for location in locations])
+        is_line = bool(locations) and all(map(_is_whole_line, locations))
+        if locations or _is_in_request(scene, phrase):
+            forms = [form for location in locations for form in _as_deployed(scene.sources, location)]
+            return Subject(scene, Phrase(folded, whole=is_line, loose=loose), forms, is_line=is_line)
     return None
 
 
@@ -113,7 +108,7 @@ def of_text(scene: Scene, text: str) -> Subject:
     if (masked := scene.masked(text)) != text:
         return of_text(scene, masked)
     if template := _as_filled_template(scene, text):
-        return Subject(scene, exact, [template])
+        return Subject(scene, exact, [template], is_line=True)
     if comment := scene.sources.in_comment(exact):
         return Subject(scene, exact, [], comment=comment)
     for phrase in (exact, Phrase(folded, loose=True)):
@@ -126,10 +121,10 @@ def of_text(scene: Scene, text: str) -> Subject:
 
 def readable(scene: Scene, path: str) -> File:
     """The file as the user sees it: on disk, or failing that in the snapshot."""
-    file = (scene.today and scene.today.file(path)) or scene.snapshot.file(path)
+    file = (scene.today and scene.today.file(path)) or scene.sources.file(path)
     if file is None:
         raise PromptwireError(f"{scene.show(path)} does not exist", "check the path")
-    if file.problem:
+    if file.problem and path not in scene.snapshot.changed:
         raise PromptwireError(f"cannot read {scene.show(path)}: {file.problem}", "mend that, and ask again")
     return file
 
@@ -142,14 +137,12 @@ def of_line(scene: Scene, place: Place) -> Subject:
     if not 1 <= place.line <= last:
         raise PromptwireError(f"{scene.show(place.path)} has no line {place.line}", f"choose one from 1 to {last}")
     changed = scene.changed_today(place.path) and scene.today is not None and scene.today.file(place.path) is not None
-    catalog = (changed and scene.sources_today) or scene.sources
-    location = _at_lines(catalog, place.path, place.line, place.line)
-    if location is None:
+    forms = scene.sources_today.at_line(place) if changed and scene.sources_today else scene.trace.locations(place)
+    if not forms:
         raise PromptwireError(
             f"{scene.show(place)} holds no prompt text", "choose another line, or name the whole file"
         )
-    phrase = Phrase.of_line(scene.masked(location.text) if changed else location.text)
-    if not changed and not catalog.is_current_copy(place.path):
-        return Subject(scene, phrase, [location], pinned=True)
-    locations = [Location(s, *span) for s in scene.sources.of(place.path) for span in phrase.find(s.folded, most=1)]
-    return Subject(scene, phrase, locations, pinned=bool(locations), today=None if locations else place)
+    phrase = Phrase.of_line(scene.masked(forms[0].text) if changed else forms[0].text)
+    if changed:
+        forms = [Location(s, *span) for s in scene.sources.of(place.path) for span in phrase.find(s.folded, most=1)]
+    return Subject(scene, phrase, forms, pinned=bool(forms), is_line=bool(forms), today=None if forms else place)

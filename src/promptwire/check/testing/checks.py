@@ -12,11 +12,12 @@ from promptwire.model.passage import Place
 from promptwire.model.verdict import Verdict
 from promptwire.plan.prompt_tests import Check, PromptTest
 from promptwire.text.display import excerpt, plural
-from promptwire.text.fold import Folded
+from promptwire.text.fold import Folded, fold
 from promptwire.text.phrases import Phrase
 from promptwire.text.tokens import count_each
 from promptwire.trace.scene import Scene
-from promptwire.why.ask import WholeFile, why
+from promptwire.why.ask import why
+from promptwire.why.question import WholeFile
 from promptwire.why.subject import of_line, of_text, readable
 
 _MOST_COUNTED = 1000
@@ -69,6 +70,8 @@ def _fault(check: Check, scene: Scene) -> tuple[str, Verdict | None] | None:
         verdict = structs.replace(verdict, fix=None)  # the advice for text that was sent is about obedience
     if check.kind == "absent":
         present = verdict.verdict == "sent" or (verdict.verdict == "partial" and bool(check.file))
+        if not (present or check.file) and _stands_inside_a_sentence(check.text, scene):
+            return "was sent, as part of a longer sentence", None
         return ("was sent", verdict) if present else None
     if verdict.verdict != "sent":
         return "was not sent" if verdict.verdict == "lost" else "was sent only in part", verdict
@@ -78,6 +81,13 @@ def _fault(check: Check, scene: Scene) -> tuple[str, Verdict | None] | None:
         _not_last(check, scene) if check.kind == "last" else _repeated(check, scene) if check.kind == "once" else ""
     )
     return (problem, verdict) if problem else None
+
+
+def _stands_inside_a_sentence(text: str, scene: Scene) -> bool:
+    """A short line has not arrived as itself there, but the model can read its words all the same."""
+    trace, phrase = scene.trace, Phrase(fold(text), whole=True)
+    given = (index for index in range(len(trace.request.blocks)) if trace.voice(index) in ("program", "tool"))
+    return any(phrase.find(trace.wire(index), 1) for index in given)
 
 
 def _phrases(check: Check, scene: Scene) -> list[Phrase]:

@@ -1,7 +1,7 @@
 """The line to change, for one offset of a block."""
 
 from promptwire.model.passage import Place
-from promptwire.trace.matching.matcher import Match
+from promptwire.trace.matching.attribution import Match
 from promptwire.trace.scene import Scene
 
 _REACH = 120  # how far along a line a source's text may be from a value, and still be its template

@@ -4,21 +4,21 @@ import os
 import re
 from collections.abc import Callable, Iterable
 
-from promptwire.reports.coverage.holding import parts_of, without_holes
 from promptwire.reports.coverage.ledger import Setup
-from promptwire.reports.standings import body_line
+from promptwire.sources.front_matter import front_matter
 from promptwire.sources.project import CODE, is_prose
 from promptwire.text.display import safe
 from promptwire.text.phrases import words
+from promptwire.trace.fates import prompt_lines
 from promptwire.trace.matching.source import Source
 from promptwire.trace.scene import Scene
-from promptwire.why.whole_file import prompt_units
 
 # With no harness to ask, any text file in the project may be a prompt, but for those written for people and tools.
 _NOT_A_PROMPT = re.compile(
     r"(?:^|/)(?:(?:docs?|tests?|\.github)/|(?:readme|change(?:log|s)|history|licen[cs]e|notice|contributing|security"
     r"|code_of_conduct|authors|requirements|constraints|robots|cmakelists)[^/]*$)|\.xml$"
 )
+_STANDING = ("standing", "memory", "import", "rule")
 _DOCSTRING = re.compile(r'\s*r?"""')
 _PATH_OR_NAME = re.compile(r"(?<!\S)[!-~]*?[/_][!-~]*+")  # its parts are not the words of a sentence
 _SENTENCE_WORDS = 6  # a shorter literal that was never sent is more likely a name or a message
@@ -31,14 +31,19 @@ def setup_of(scene: Scene, number: Callable[[str], int]) -> Setup:
     if scene.harness:
         # Another harness's file is worth a row only in the project, where someone may think that it is read.
         entries = [entry for entry in scene.entries.values() if not entry.foreign or entry.path.startswith(inside)]
-        paths = [entry.path for entry in entries if entry.kind != "setting"]
+        paths = [
+            entry.path for entry in entries if entry.kind != "setting" and (entry.kind != "supplier" or entry.losses)
+        ]
+        always = [
+            entry.path for entry in entries if entry.loads == "always" and entry.kind in _STANDING and not entry.foreign
+        ]
         skills = {entry.path: entry.name for entry in entries if entry.kind == "skill" and not entry.foreign}
         waiting = [entry.path for entry in entries if entry.kind in ("skill", "skill-file") and not entry.losses]
     else:
         names = {path: path[len(inside) :].lower().replace(os.sep, "/") for path in snapshot.under(inside)}
         paths = [path for path, name in names.items() if is_prose(path) and not _NOT_A_PROMPT.search(name)]
         waiting = [path for path in paths if os.path.basename(path) == "SKILL.md"]
-        skills = dict.fromkeys(waiting, "")
+        skills, always = dict.fromkeys(waiting, ""), []
 
     def origins(paths: Iterable[str]) -> list[int]:
         return [number(source) for path in paths for source in targets.get(path) or (path,)]
@@ -50,6 +55,7 @@ def setup_of(scene: Scene, number: Callable[[str], int]) -> Setup:
         ),
         frozenset(origins(path for path in waiting if path not in targets or scene.sources.is_current_copy(path))),
         tuple(map(safe, snapshot.omissions)),
+        frozenset(origins(always)),
     )
 
 
@@ -61,18 +67,16 @@ def _may_be_a_prompt(literal: Source, code: list[str]) -> bool:
 
 def counted_lines(scene: Scene, path: str) -> list[int]:
     """Those that count even if they were never sent."""
-    lines = set()
-    code = scene.snapshot.files[path].text.split("\n") if path.lower().endswith(CODE) else []
-    for source in scene.sources.of(path):
-        if not code or source.kind != "literal" or _may_be_a_prompt(source, code):
-            units = ((unit.start, unit.end) for unit in prompt_units(scene, source, path))
-            for start, end, written_in, line, _ in parts_of(source, units):
-                if written_in == path and any(map(str.isalnum, without_holes(source, start, end))):
-                    lines.add(line)
-    return sorted(lines)
+    file = scene.sources.file(path)
+    code = file.text.split("\n") if file and path.lower().endswith(CODE) else []
+    sources = {place.line: scene.sources.at_line(place)[0].source for place in prompt_lines(scene.sources, path)}
+    return [
+        line for line, each in sources.items() if not code or each.kind != "literal" or _may_be_a_prompt(each, code)
+    ]
 
 
 def setting_lines(scene: Scene, path: str) -> list[int]:
     """Lines of front matter such as `name: tides`, which arrive whenever the file is read out whole."""
-    header = scene.snapshot.files[path].text.split("\n")[: body_line(scene, path) - 1] if is_prose(path) else []
+    file = scene.snapshot.file(path)
+    header = file.text.split("\n")[: file.line_at(front_matter(file.text).body) - 1] if file and is_prose(path) else []
     return [number for number, line in enumerate(header, 1) if len(words(line)) < _SENTENCE_WORDS]

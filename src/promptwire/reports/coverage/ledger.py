@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import Generic, Protocol, TypeVar
 
@@ -17,8 +17,6 @@ Value = TypeVar("Value", bound=Hashable)
 
 
 class IndexedHistory(History, Protocol):
-    def outline(self, request_id: int) -> Sequence[int] | None: ...
-
     def has_receipts(self, run: int) -> bool: ...
 
     def recall(self, name: str) -> bytes | None: ...
@@ -48,6 +46,7 @@ class Holding(Struct, frozen=True, array_like=True):
     fired: frozenset[int] = frozenset()  # files whose body it holds
     offers: frozenset[str] = frozenset()
     calls: frozenset[str] = frozenset()
+    standing: frozenset[int] = frozenset()  # those of `lines` that came as a standing instruction
 
 
 class Omitted(Struct, frozen=True, array_like=True):
@@ -82,6 +81,7 @@ class Setup(Struct, frozen=True, array_like=True):
     skills: tuple[tuple[int, str], ...]  # each one's file and name
     waiting: frozenset[int]  # skills and their other files, which nothing but a trigger keeps from loading
     omissions: tuple[str, ...]
+    always: frozenset[int]  # what the harness should send on every turn
 
 
 class Ledger(Struct):

@@ -157,7 +157,8 @@ class _Measurement:
         counted |= self._all.lines.intersection(version.keys) - version.settings
         now = self._today and self._today.file(path)
         if not now or now.problem:
-            now = self._scan.scene(record.id).snapshot.files[path]
+            now = self._scan.scene(record.id).sources.file(path)
+            assert now
             if now.problem:
                 self._notes.append(f"{path} could not be read: {now.problem}")
         keys, text = version.keys, now.text
@@ -200,12 +201,15 @@ class _Measurement:
         return causes
 
     def _covered(self, rows: Mapping[int, Rows], tally: Tally, causes: Mapping[int, Cause]) -> list[FileCoverage]:
-        def line(key: int, number: int, text: str) -> LineCoverage:
+        always = {file for setup in self._setups for file in setup.always}
+
+        def line(file: int, key: int, number: int, text: str) -> LineCoverage:
             sent, of = tally.sent[key], tally.of[key]
             cause = causes.get(key, "unknown") if sent < of else None
-            return LineCoverage(number, sent, of, state_of(sent, of), cause, tally.cut[key], excerpt(text))
+            standing = file in always or key in self._all.standing
+            return LineCoverage(number, sent, of, state_of(sent, of), cause, tally.cut[key], excerpt(text), standing)
 
-        files = {file: [line(key, *row) for key, row in lines.items()] for file, lines in rows.items() if lines}
+        files = {file: [line(file, key, *row) for key, row in lines.items()] for file, lines in rows.items() if lines}
         return [FileCoverage(self._ledger.path(file), lines, cause_of(lines)) for file, lines in files.items()]
 
     def _groups(

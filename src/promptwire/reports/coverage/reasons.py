@@ -12,8 +12,8 @@ from promptwire.model.errors import PromptwireError
 from promptwire.model.history import Record
 from promptwire.reports.coverage.scan import Progress, Scan
 from promptwire.reports.coverage.tally import alike
-from promptwire.why.sightings import Surroundings
-from promptwire.why.whole_file import judge_file
+from promptwire.why.files import judge_file
+from promptwire.why.other_requests import OtherRequests
 
 _MOST_CLASSES = 300
 _ALWAYS_ASKED = 3  # kinds of absence for each file; past these, only those that lack a line not yet explained
@@ -60,13 +60,13 @@ def leading_causes(
     if len(ledger.reasons) > _MOST_KEPT:
         ledger.reasons.clear()
     votes: dict[int, Counter[Cause]] = defaultdict(Counter)
-    surroundings = None
+    others: dict[int, OtherRequests] = {}
     for done, (file, request_id, version, lacking, weight) in enumerate(samples, 1):
         if (name := f"{file} {request_id}") not in ledger.reasons:
             scene = scan.scene(request_id)
-            surroundings = surroundings if surroundings and surroundings.scene is scene else Surroundings(scene)
+            others = {request_id: others.get(request_id) or OtherRequests(scan.history, scene.record)}
             try:
-                lines = judge_file(scene, ledger.path(file), surroundings).lines
+                lines = judge_file(scene, ledger.path(file), others[request_id]).lines
             except PromptwireError:  # it holds no prompt text of its own
                 lines = ()
             ledger.reasons[name] = [(each.line, each.end_line, each.cause) for each in lines if each.cause]

@@ -20,6 +20,12 @@ class LineCoverage(Struct, frozen=True, gc=False):
     cause: Cause | None = None  # the leading one, where it was not sent
     cut: int = 0  # requests whose receipt says that a budget cut it
     text: str = ""
+    standing: bool = False  # it should arrive on every turn
+
+    @property
+    def is_lost(self) -> bool:
+        """A standing line that some request lacked, other than by design."""
+        return self.standing and self.sent < self.of and self.cause not in ("not-triggered", "other-agent")
 
 
 class FileCoverage(Struct, frozen=True):

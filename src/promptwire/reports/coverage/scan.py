@@ -4,6 +4,7 @@ A conversation's last request holds nearly all of its blocks, so they are taken 
 has no new block is never opened.
 """
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -34,7 +35,9 @@ _MOST_BLOCKS = 100_000
 
 
 class Scan:
-    def __init__(self, history: IndexedHistory, ledger: Ledger, harness_name: str | None) -> None:
+    def __init__(self, history: IndexedHistory, ledger: Ledger, harness_name: str | None, tools: bool = True) -> None:
+        """Without `tools`, what tools returned is not read."""
+        self.tools = tools
         self.history = history
         self.ledger = ledger
         self.changed = False
@@ -84,9 +87,9 @@ class Scan:
             stock = ledger.stocks[ledger.stock_of[snapshot]] if snapshot in ledger.stock_of else ()
             if snapshot in ledger.stock_of and len(stock) == len(ledger.paths):
                 continue
-            files, versions = self.scene(request_id).snapshot, []
+            scene, versions = self.scene(request_id), []
             for path in map(ledger.path, range(len(stock), len(ledger.paths))):
-                file = files.file(path)
+                file = scene.snapshot.file(path) if os.path.isabs(path) else scene.sources.file(path)
                 versions.append(version_key(path, file.text) if file else 0)
                 if file and versions[-1] not in ledger.versions:
                     ledger.versions[versions[-1]] = Version(line_keys(path, file.text), file.modified)
@@ -119,7 +122,8 @@ class _Blocks:
             self._seen, self._holding_of = set(), {}
         for index, key in enumerate(keys):
             if key not in self._seen:
-                if (holding := self._reader.holding(scene, index)) != _NOTHING:
+                is_read = self._scan.tools or scene.request.blocks[index].role != "tool"
+                if is_read and (holding := self._reader.holding(scene, index)) != _NOTHING:
                     self._holding_of[key] = self._holdings(holding)
                 self._seen.add(key)
         holdings = self._known(keys)

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from msgspec import Struct
 
 from promptwire.text.fold import Folded
-from promptwire.text.phrases import is_negated, splits_word
+from promptwire.text.phrases import is_negated, is_negated_behind, splits_word
 from promptwire.trace.matching.source import Source, Unit
 
 MAX_VALUE_LENGTH = 20_000
@@ -20,6 +20,12 @@ MARKER_AFTER = re.compile(
 )
 # What a program puts right after a text that it wraps: the end of a tag or of a JSON string.
 _WRAPPER_CLOSES = re.compile(r'</\w|"(?:[}\]]|, ?"|$)')
+# Below this many bytes, text that starts or stops in mid-sentence may be chance, and is no sign of a cut.
+_SLIGHT_BYTES = 40
+# What a cut left of a line is traced to that line from this many characters on, or this share of a short line.
+_STUB_LENGTH, _STUB_SHARE = 32, 0.6
+# A neighbouring line that stands within this many characters shows that the text was edited, and not cut.
+_NEIGHBOUR_REACH = 600
 _MARKER_BEFORE = re.compile(r"(?:\.\.\.[\])>]?|(?:trunc|omit)[^\[]*[\])>]) ?$", re.IGNORECASE)
 
 
@@ -50,6 +56,24 @@ class Run(Struct):
     @property
     def length(self) -> int:
         return sum(segment.end - segment.start for segment in self.segments)
+
+    @property
+    def at(self) -> int:
+        return self.segments[0].at
+
+    @property
+    def until(self) -> int:
+        return self.segments[-1].until
+
+    @property
+    def units(self) -> range:
+        return self.source.unit_range(self.segments[0].start, self.segments[-1].end)
+
+    def within(self, start: int, end: int) -> "Run":
+        """Its part between two offsets of the source."""
+        inside = [each.within(start, end) for each in self.segments if start <= each.end and each.start <= end]
+        keeps_start, keeps_end = start <= self.segments[0].start, self.segments[-1].end <= end
+        return Run(self.source, inside, self.cut_before and keeps_start, self.cut_after and keeps_end)
 
 
 def agreeing(left: str, i: int, right: str, j: int, step: int) -> int:
@@ -138,30 +162,35 @@ def grow(source: Source, start: int, wire: Folded, at: int) -> list[Segment]:
     return segments
 
 
-def _starts_whole(unit: Unit, first: Segment, wire: Folded) -> bool:
+def _starts_whole(source: Source, unit: Unit, first: Segment, wire: Folded) -> bool:
     if first.start > unit.start:
         return False
     at = first.at + unit.start - first.start
-    return first.start < unit.lead - 1 or wire.breaks_at(at) or not (splits_word(wire.text, at) or is_negated(wire, at))
+    if splits_word(wire.text, at) and not wire.breaks_at(at):
+        return False
+    return not is_negated(wire, at) or is_negated(source.folded, unit.start)
 
 
 def _ends_whole(source: Source, unit: Unit, last: Segment, wire: Folded) -> bool:
     if last.end >= unit.end:
-        return not splits_word(wire.text, last.until - (last.end - unit.end))
+        until = last.until - (last.end - unit.end)
+        is_reversed = is_negated_behind(wire, until) and not is_negated_behind(source.folded, unit.end)
+        return not (splits_word(wire.text, until) or is_reversed)
     missing = source.folded.text[last.end : unit.end]
     return missing in (".", "。", ":", ";") and wire.breaks_at(last.until)
 
 
 def _is_slight(source: Source, segment: Segment) -> bool:
     """Counted in bytes, since a character of Chinese says as much as several letters."""
-    return len(source.folded.text[segment.start : min(segment.end, segment.start + 40)].encode("utf-8", "replace")) < 40
+    head = source.folded.text[segment.start : min(segment.end, segment.start + _SLIGHT_BYTES)]
+    return len(head.encode("utf-8", "replace")) < _SLIGHT_BYTES
 
 
 def _is_cut_before(source: Source, first: Segment, wire: Folded) -> bool:
     """A marker precedes; or the line starts in mid-air, and the one above it is gone too."""
     if not wire.breaks_at(first.at):
         return False
-    if _MARKER_BEFORE.search(wire.text[max(first.at - 400, 0) : first.at]):
+    if _MARKER_BEFORE.search(wire.text[max(first.at - _NEIGHBOUR_REACH, 0) : first.at]):
         return True
     text, inside = source.folded.text, source.unit_range(first.start, first.end)
     if source.holes or not inside or _is_slight(source, first):
@@ -172,7 +201,12 @@ def _is_cut_before(source: Source, first: Segment, wire: Folded) -> bool:
     if inside[0] == 0:
         return splits_word(text, first.start)
     above = source.units[inside[0] - 1]
-    return text[above.start : above.end] not in wire.text[max(first.at - 600, 0) : first.at]
+    return text[above.start : above.end] not in wire.text[max(first.at - _NEIGHBOUR_REACH, 0) : first.at]
+
+
+def may_be_cut_at(wire: Folded, offset: int) -> bool:
+    text = wire.text
+    return bool(MARKER_AFTER.match(text, offset) or _WRAPPER_CLOSES.match(text, offset)) or wire.breaks_at(offset)
 
 
 def _is_cut_after(source: Source, last: Segment, wire: Folded) -> bool:
@@ -180,11 +214,12 @@ def _is_cut_after(source: Source, last: Segment, wire: Folded) -> bool:
     if MARKER_AFTER.match(wire.text, last.until):
         return True
     text = source.folded.text
-    if not (wire.breaks_at(last.until) or _WRAPPER_CLOSES.match(wire.text, last.until)) or _is_slight(source, last):
+    if not may_be_cut_at(wire, last.until) or _is_slight(source, last):
         return False
     later = source.unit_range(last.end, len(text))[1:2]
     if any(
-        text[source.units[i].start : source.units[i].end] in wire.text[last.until : last.until + 600] for i in later
+        text[source.units[i].start : source.units[i].end] in wire.text[last.until : last.until + _NEIGHBOUR_REACH]
+        for i in later
     ):
         return False
     return bool(later) or (text[last.end - 1 : last.end + 1].isalpha() and len(text) - last.end > 4)
@@ -192,7 +227,7 @@ def _is_cut_after(source: Source, last: Segment, wire: Folded) -> bool:
 
 def _is_much_of(unit: Unit, length: int) -> bool:
     """The stub of a line that a cut left behind does not count as that line having arrived."""
-    return length >= min(32, 0.6 * (unit.end - unit.start))
+    return length >= min(_STUB_LENGTH, _STUB_SHARE * (unit.end - unit.start))
 
 
 def trim(source: Source, segments: list[Segment], wire: Folded) -> Run | None:
@@ -204,7 +239,7 @@ def trim(source: Source, segments: list[Segment], wire: Folded) -> Run | None:
         return None
     run = Run(source, segments)
     head, tail = source.units[inside[0]], source.units[inside[-1]]
-    if not _starts_whole(head, first, wire):
+    if not _starts_whole(source, head, first, wire):
         run.cut_before = len(inside) > 1 and _is_cut_before(source, first, wire)
         if not (run.cut_before and _is_much_of(head, head.end - start)):
             start = source.units[inside[1]].lead if len(inside) > 1 else end

@@ -9,14 +9,20 @@ from typing import Literal
 from msgspec import Struct
 
 from promptwire.model.passage import Passage, Piece, Place
+from promptwire.model.workspace import Workspace
 from promptwire.text.fold import Folded
 
 SourceKind = Literal["receipt", "deployed", "prose", "literal", "value"]
+# The sources that are matched together: a file's front matter, its body, or all of its literals.
+Document = tuple[str, bool, bool]  # the path, whether it is rendered for a deploy, whether it is front matter
 
 _HEADER_OPENS = re.compile(r"\s*+---[ \t]*+\r?\n")
 _HEADER_CLOSES = re.compile(r"\n---[ \t]*+(?:\r?\n|\Z)")
 _LONGEST_HEADER = 65_536
-_LEAD = r"(?:[^\w\n{$%<@]++|<!--)*+(?:\d{1,3}[.)][ \t]++[^\w\n{$%<@]*+)?+"
+# Signs that are part of what a line says: a strike, an empty box, an emoji, a minus, the start of a path or a flag.
+MARK = r"~~|\[ \]|[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
+_LAYOUT = rf"(?:(?!{MARK}|[-+]\d|\*[./]|[./\\!]\w|~/|\\\\|--\w)[^\w\n{{$%<@]|<!--)*+"
+_LEAD = rf"(?=[^\n])(?:(?=[^\W\d])|{_LAYOUT}(?:\d{{1,3}}[.)][ \t]++{_LAYOUT})?+)"
 # An @import is a unit of its own, because harnesses splice a file in there.
 _SENTENCE = r"@[\w./~-]++|(?:[^\n.!?。！？؟@]++|(?<=\S)@|[.!?](?![^\w\s]{0,3}+(?:\s|\Z)))*+[.!?。！？؟]*+"
 _UNIT = re.compile(f"{_LEAD}({_SENTENCE})")
@@ -84,9 +90,13 @@ class Source:
         return halves
 
     @cached_property
+    def document(self) -> Document:
+        return self.path, self.kind == "deployed", self.is_header
+
+    @cached_property
     def is_aside(self) -> bool:
         """A readme, a test or a log, which quotes a prompt more often than it supplies one."""
-        return not self.standing and re.search(_ASIDE, self.path[-120:]) is not None
+        return self.standing <= 0 and re.search(_ASIDE, self.path[-120:]) is not None
 
     @cached_property
     def folded(self) -> Folded:
@@ -177,25 +187,95 @@ class Source:
         ]
         return next((Place(piece.path, line) for _, _, piece, line, _ in own or parts), None)
 
-    def stretch(self, path: str, line: int, end_line: int) -> tuple[int, int] | None:
-        """What these lines of a file became in this passage, values filled in on them included."""
-        bounds: list[int] = []
-        on_these_lines = False
-        for piece in self.passage.pieces:
-            if piece.path != path:
-                if piece.value and on_these_lines:
-                    bounds += piece.start, piece.end
+    def _line_extents(self) -> Iterator[tuple[Place, int, int, bool]]:
+        """Each line's share of each piece, unfolded. A value counts for its own line and for the one it fills."""
+        text, pieces = self.passage.text, [piece for piece in self.passage.pieces if piece.path]
+        filled = next((Place(piece.path, piece.line) for piece in pieces if not piece.value), None)
+        for piece in pieces:
+            if piece.value:
+                yield Place(piece.path, piece.line), piece.start, piece.end, True
+                if filled:
+                    yield filled, piece.start, piece.end, False
                 continue
-            last = self._line(piece, piece.end)
-            on_these_lines = line <= last <= end_line
-            if piece.line <= end_line and line <= last:
-                base = bisect_left(self._newlines, piece.start) - piece.line
-                bounds.append(piece.start if line <= piece.line else self._newlines[base + line - 1] + 1)
-                bounds.append(piece.end if last <= end_line else self._newlines[base + end_line])
-        if not bounds:
+            start = piece.start
+            for number, line in enumerate(text[start : piece.end].split("\n"), piece.line):
+                filled = Place(piece.path, number)
+                if line:
+                    yield filled, start, start + len(line), False
+                start += len(line) + 1
+
+    @cached_property
+    def lines(self) -> dict[Place, list[tuple[int, int]]]:
+        """What each line of a file says in this passage, without its list marker. A value may stand several times."""
+        extents: dict[Place, list[tuple[int, int]]] = {}
+        for place, start, end, is_value in self._line_extents():
+            known = extents.setdefault(place, [])
+            if known and not is_value and start <= known[-1][1] + 1:
+                start = min(start, known.pop()[0])
+            known.append((start, end))
+        folded, units, lines = self.folded, self.units, dict[Place, list[tuple[int, int]]]()
+        for place, known in extents.items():
+            for start, end in ((folded.offset(start), folded.offset(end)) for start, end in known):
+                if inside := self.unit_range(start, end):
+                    start, end = self.trimmed(max(start, units[inside[0]].start), min(end, units[inside[-1]].end))
+                    if any(map(str.isalnum, folded.text[start:end])):
+                        lines.setdefault(place, []).append((start, end))
+        return lines
+
+    def stretch(self, path: str, line: int, end_line: int) -> tuple[int, int] | None:
+        """What these lines of a file became in this passage, with the values filled in on them."""
+        extents = [each for each in self._line_extents() if each[0].path == path and line <= each[0].line <= end_line]
+        if not extents:
             return None
-        start, end = self.folded.offset(min(bounds)), self.folded.offset(max(bounds))
+        start, end = min(each[1] for each in extents), max(each[2] for each in extents)
+        start, end = self.folded.offset(start), self.folded.offset(end)
         inside = self.unit_range(start, end)
-        if not inside:
-            return None
-        return self.trimmed(max(start, self.units[inside[0]].start), min(end, self.units[inside[-1]].end))
+        return (max(start, self.units[inside[0]].start), end) if inside else None
+
+    def without_holes(self, start: int, end: int) -> str:
+        text, said = self.folded.text, ""
+        for low, high in self.holes[bisect_right(self.holes, start, key=lambda hole: hole[1]) :]:
+            if low >= end:
+                break
+            said, start = said + text[start : max(low, start)], high
+        return said + text[start:end]
+
+
+class Location(Struct, frozen=True):
+    """A stretch of a source, in folded offsets."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.folded.text[self.start : self.end]
+
+    @property
+    def sentences(self) -> "Location":
+        """The whole lines or sentences that it lies in."""
+        units, inside = self.source.units, self.source.unit_range(self.start, self.end)
+        return Location(self.source, units[inside[0]].start, units[inside[-1]].end) if inside else self
+
+    @property
+    def sentence(self) -> str:
+        return self.sentences.text
+
+    @property
+    def place(self) -> Place | None:
+        return self.source.place(self.start, self.end)
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is only part of how a placeholder is spelt."""
+        return any(start < self.start and self.end < end for start, end in self.source.holes)
+
+    def extent(self, workspace: Workspace) -> tuple[int, int]:
+        """Its code points in its file; for a literal or a value, those of its lines."""
+        source, file = self.source, workspace.file(self.source.path)
+        if source.kind in ("prose", "deployed") or file is None:
+            return source.base + source.folded.start(self.start), source.base + source.folded.end(self.end)
+        lines, parts = file.text.split("\n"), list(source.parts(self.start, self.end))
+        first, last = (parts[0][3], parts[-1][4]) if parts else (1, 1)
+        return sum(map(len, lines[: first - 1])) + first - 1, sum(map(len, lines[:last])) + last - 1

@@ -1,12 +1,12 @@
 """A scanner, a trust setting or an import boundary refused it."""
 
-from promptwire.why.inquiry import Finding, Inquiry
 from promptwire.why.markers import marker_in_its_place
+from promptwire.why.missing_text import Finding, MissingText
 
 
-def examine(inquiry: Inquiry) -> Finding | None:
-    if finding := inquiry.told("blocked"):
+def examine(missing: MissingText) -> Finding | None:
+    if finding := missing.told("blocked"):
         return finding
-    reason = marker_in_its_place(inquiry, r"^\[(?:BLOCKED|REFUSED|REJECTED)\b")
-    fix = f"reword what the marker objects to in {inquiry.file_name}"
+    reason = marker_in_its_place(missing, r"^\[(?:BLOCKED|REFUSED|REJECTED)\b")
+    fix = f"reword what the marker objects to in {missing.file_name}"
     return Finding("blocked", "observed", reason, fix) if reason else None

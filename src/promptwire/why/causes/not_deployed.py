@@ -1,6 +1,6 @@
 """The runtime copy is missing, or is not what the source renders to."""
 
-from promptwire.why.inquiry import Finding, Inquiry
+from promptwire.why.missing_text import Finding, MissingText
 
 _STATES = {
     "missing": "does not exist",
@@ -11,9 +11,9 @@ _STATES = {
 }
 
 
-def examine(inquiry: Inquiry) -> Finding | None:
-    scene, written = inquiry.scene, inquiry.written
-    if written is None or scene.plan is None or (written.source.kind == "deployed" and inquiry.runtime):
+def examine(missing: MissingText) -> Finding | None:
+    scene, written = missing.scene, missing.written
+    if written is None or scene.plan is None or (written.source.kind == "deployed" and missing.runtime):
         return None
     path = written.source.path
     for target in scene.plan.targets:
@@ -27,6 +27,6 @@ def examine(inquiry: Inquiry) -> Finding | None:
             return Finding("not-deployed", "observed", f"{copy} {_STATES.get(target.state, 'lacks it')}", fix)
         if path in target.sources and target.problems:
             problem = target.problems[0]
-            reason = f"{inquiry.file_name} does not render: {problem.message}"
+            reason = f"{missing.file_name} does not render: {problem.message}"
             return Finding("not-deployed", "observed", reason, f"mend {scene.show(problem.place)}: {problem.fix}")
     return None

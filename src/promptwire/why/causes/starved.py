@@ -1,18 +1,18 @@
 """Others used up a shared budget."""
 
 from promptwire.why.causes.truncated import visible_cut
-from promptwire.why.inquiry import Finding, Inquiry
 from promptwire.why.markers import marker_in_its_place
+from promptwire.why.missing_text import Finding, MissingText
 
 
-def examine(inquiry: Inquiry) -> Finding | None:
+def examine(missing: MissingText) -> Finding | None:
     # A cut does not show that a budget is shared; a harness's rules, a receipt or a marker must say so.
-    if finding := inquiry.told("starved", observed=visible_cut(inquiry) is not None):
+    if finding := missing.told("starved", observed=visible_cut(missing) is not None):
         return finding
-    reason = marker_in_its_place(inquiry, r"(?i)(?=.*\b(?:omitted|skipped|dropped|left out))(?=.*\b(?:budget|no room))")
+    reason = marker_in_its_place(missing, r"(?i)(?=.*\b(?:omitted|skipped|dropped|left out))(?=.*\b(?:budget|no room))")
     if reason is None:
         return None
-    fix = f"shorten what goes before {inquiry.file_name}, or raise the budget"
+    fix = f"shorten what goes before {missing.file_name}, or raise the budget"
     return Finding(
-        "starved", "observed", reason, fix, (f"`promptwire blame {inquiry.scene.record.id}` shows what used it.",)
+        "starved", "observed", reason, fix, (f"`promptwire blame {missing.scene.record.id}` shows what used it.",)
     )

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from promptwire.text.display import excerpt
 from promptwire.trace.matching.runs import MARKER_AFTER
-from promptwire.why.inquiry import Finding, Inquiry
+from promptwire.why.missing_text import Finding, MissingText
 
 _LIST_ITEM = re.compile(r"""\s*(?:- .*|f?"(?:[^"\\]|\\.)*+",?|f?'(?:[^'\\]|\\.)*+',?)\s*""")
 _MOST_ITEMS = 50
@@ -17,9 +17,9 @@ def _marker(wire: str, at: int) -> str:
     return found[0] if found else ""
 
 
-def visible_cut(inquiry: Inquiry) -> str | None:
+def visible_cut(missing: MissingText) -> str | None:
     """Where the request shows the source breaking off before the text, or resuming after it."""
-    runtime, arrival = inquiry.runtime, inquiry.arrival
+    runtime, arrival = missing.runtime, missing.arrival
     if runtime is None or arrival is None:
         return None
     source = runtime.source
@@ -29,10 +29,10 @@ def visible_cut(inquiry: Inquiry) -> str | None:
         offset, index, match = max(above, key=lambda found: found[0])
         # One field of the front matter being cut says nothing of the others.
         same_field = (
-            not source.is_header or inquiry.in_description or "\n" not in source.original(offset - 1, runtime.end)
+            not source.is_header or missing.in_description or "\n" not in source.original(offset - 1, runtime.end)
         )
         if match.cut_after and same_field and (place := source.place(offset - 1, offset)):
-            wire = inquiry.scene.wire(index).text
+            wire = missing.scene.trace.wire(index).text
             seam = excerpt(wire[max(match.until - 30, match.at) : match.until] + _marker(wire, match.until), 100)
             return f'it breaks off at line {place.line}: "…{seam}"'
     if below:
@@ -42,29 +42,29 @@ def visible_cut(inquiry: Inquiry) -> str | None:
     return None
 
 
-def _cut_list(inquiry: Inquiry) -> str | None:
+def _cut_list(missing: MissingText) -> str | None:
     """The text is an item of a list in code or data, one to a line, and the request breaks off at an earlier item."""
-    runtime, place = inquiry.runtime, inquiry.place
-    if runtime is None or place is None or inquiry.loaded or runtime.source.kind not in ("literal", "value"):
+    runtime, place = missing.runtime, missing.place
+    if runtime is None or place is None or missing.loaded or runtime.source.kind not in ("literal", "value"):
         return None
-    file = inquiry.scene.snapshot.file(place.path)
+    file = missing.scene.snapshot.file(place.path)
     above = takewhile(_LIST_ITEM.fullmatch, reversed(file.text.split("\n")[: place.line] if file else []))
     first = max(place.line - len(list(above)) + 1, place.line - _MOST_ITEMS)
-    for source in reversed(inquiry.scene.sources.own(place.path) if first < place.line else []):
+    for source in reversed(missing.scene.sources.own(place.path) if first < place.line else []):
         line = source.passage.pieces[0].line
-        if first <= line < place.line and (own := inquiry.surroundings.arrival(source).own):
+        if first <= line < place.line and (own := missing.scene.trace.arrival(source).own):
             index, match = own[-1]
-            is_cut = match.cut_after or MARKER_AFTER.match(inquiry.scene.wire(index).text, match.until)
+            is_cut = match.cut_after or MARKER_AFTER.match(missing.scene.trace.wire(index).text, match.until)
             return f"the list that it is in breaks off at line {line}" if is_cut else None
     return None
 
 
-def examine(inquiry: Inquiry) -> Finding | None:
-    cut = visible_cut(inquiry) or _cut_list(inquiry)
-    if finding := inquiry.told("truncated", observed=cut is not None):
+def examine(missing: MissingText) -> Finding | None:
+    cut = visible_cut(missing) or _cut_list(missing)
+    if finding := missing.told("truncated", observed=cut is not None):
         return finding
     # A cut looks the same whether its own cap or a shared budget made it.
-    if cut is None or inquiry.told("starved") or inquiry.told("stripped"):
+    if cut is None or missing.told("starved") or missing.told("stripped"):
         return None
-    fix = f"shorten {inquiry.file_name}, move the text above the cut, or raise the limit"
+    fix = f"shorten {missing.file_name}, move the text above the cut, or raise the limit"
     return Finding("truncated", "observed", cut, fix)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from promptwire.model.passage import Place
 from promptwire.text.display import excerpt
-from promptwire.why.inquiry import Finding, Inquiry
+from promptwire.why.missing_text import Finding, MissingText
 
 # In folded text, where doubled braces are single.
 PLACEHOLDER = re.compile(r"\$?\{ ?([^\W\d][\w.-]{0,80}) ?\}|%\((\w+)\)s|\$([A-Z][A-Z_]{3,})\b")
@@ -14,10 +14,10 @@ _CONTEXT = 12
 _MOST_PLACEHOLDERS = 500
 
 
-def _placeholders(inquiry: Inquiry) -> Iterator[tuple[int, re.Match[str]]]:
-    for index, block in enumerate(inquiry.scene.request.blocks):
+def _placeholders(missing: MissingText) -> Iterator[tuple[int, re.Match[str]]]:
+    for index, block in enumerate(missing.scene.request.blocks):
         if block.role != "assistant" and any(sign in block.text for sign in "{$%"):
-            yield from ((index, found) for found in PLACEHOLDER.finditer(inquiry.scene.wire(index).text))
+            yield from ((index, found) for found in PLACEHOLDER.finditer(missing.scene.trace.wire(index).text))
 
 
 def _fits(text: str, found: re.Match[str]) -> bool:
@@ -36,27 +36,27 @@ def _fits(text: str, found: re.Match[str]) -> bool:
     return False
 
 
-def _is_its_value(inquiry: Inquiry, found: re.Match[str]) -> bool:
+def _is_its_value(missing: MissingText, found: re.Match[str]) -> bool:
     """Whether the text is a whole value, written after a key with the placeholder's name."""
-    written = inquiry.written
-    if written is None or written.source.kind not in ("value", "literal") or inquiry.place is None:
+    written = missing.written
+    if written is None or written.source.kind not in ("value", "literal") or missing.place is None:
         return False
-    file = inquiry.scene.snapshot.file(written.source.path)
-    line = file.text.split("\n")[inquiry.place.line - 1] if file else ""
+    file = missing.scene.snapshot.file(written.source.path)
+    line = file.text.split("\n")[missing.place.line - 1] if file else ""
     key = re.search(r"([\w-]+)\W{0,3}[:=]\W*$", line.partition(written.source.passage.text[:20])[0][-200:])
     name = re.sub(r"[.-]", "_", found[found.lastindex or 0]).lower()
     return key is not None and f"_{name}".endswith(f"_{key[1].lower().replace('-', '_')}")
 
 
-def template_place(inquiry: Inquiry) -> Place | None:
-    found = _unfilled(inquiry)
+def template_place(missing: MissingText) -> Place | None:
+    found = _unfilled(missing)
     return found[1] if found else None
 
 
-def _unfilled(inquiry: Inquiry) -> tuple[str, Place | None] | None:
-    for index, found in islice(_placeholders(inquiry), _MOST_PLACEHOLDERS):
-        if _fits(inquiry.phrase.text, found) or _is_its_value(inquiry, found):
-            matching = inquiry.scene.matching_near(index, *found.span())
+def _unfilled(missing: MissingText) -> tuple[str, Place | None] | None:
+    for index, found in islice(_placeholders(missing), _MOST_PLACEHOLDERS):
+        if _fits(missing.phrase.text, found) or _is_its_value(missing, found):
+            matching = missing.scene.trace.matching(index, found.span())
             match = next((match for match in matching.matches if match.at <= found.start() < match.until), None)
             start = match.start + found.start() - match.at if match else 0
             written = matching.wire.original[matching.wire.start(found.start()) : matching.wire.start(found.end())]
@@ -64,14 +64,14 @@ def _unfilled(inquiry: Inquiry) -> tuple[str, Place | None] | None:
     return None
 
 
-def examine(inquiry: Inquiry) -> Finding | None:
-    if (found := _unfilled(inquiry)) is None:
+def examine(missing: MissingText) -> Finding | None:
+    if (found := _unfilled(missing)) is None:
         return None
     placeholder, place = found
-    where = f" at {inquiry.scene.show(place)}" if place else ""
+    where = f" at {missing.scene.show(place)}" if place else ""
     how = (
         "deploy that file with a profile (see `promptwire init`)"
-        if inquiry.scene.harness
+        if missing.scene.harness
         else "fill it in before sending"
     )
     return Finding(

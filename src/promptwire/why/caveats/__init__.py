@@ -1,4 +1,4 @@
-"""One file per warning on text that was sent. Each has `examine(presence)`, which gives a message or None."""
+"""One file per warning on text that was sent. Each has `examine(sent)`, which gives a message or None."""
 
 from collections.abc import Callable
 
@@ -14,9 +14,9 @@ from promptwire.why.caveats import (
     stand_in,
     unrendered,
 )
-from promptwire.why.presence import Presence
+from promptwire.why.sent_text import SentText
 
-EXAMINERS: dict[str, Callable[[Presence], str | None]] = {
+EXAMINERS: dict[str, Callable[[SentText], str | None]] = {
     "outdated": outdated.examine,
     "conditional": conditional.examine,
     "incidental": incidental.examine,
@@ -29,5 +29,5 @@ EXAMINERS: dict[str, Callable[[Presence], str | None]] = {
 }
 
 
-def caveats(presence: Presence) -> tuple[Caveat, ...]:
-    return tuple(Caveat(code, message) for code, examine in EXAMINERS.items() if (message := examine(presence)))
+def caveats(sent: SentText) -> tuple[Caveat, ...]:
+    return tuple(Caveat(code, message) for code, examine in EXAMINERS.items() if (message := examine(sent)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from promptwire.model.request import Block
 from promptwire.text import tokens
-from promptwire.why.presence import Presence
+from promptwire.why.sent_text import SentText
 
 # Tokenizers differ by a third at most on prose; a server that cuts keeps about half its window.
 _SHORTFALL = 0.6
@@ -17,11 +17,11 @@ def _expected(blocks: Iterable[Block], count: Callable[[str], int]) -> int:
     return sum(count(block.text) // (2 if block.role == "tools" else 1) for block in counted)
 
 
-def _is_silent_cache_hit(presence: Presence, reported: int) -> bool:
+def _is_silent_cache_hit(sent: SentText, reported: int) -> bool:
     """Some local servers count only what their cache did not hold, and do not say so."""
-    surroundings, blocks = presence.surroundings, presence.scene.request.blocks
-    for record in (*surroundings.before[:1], *surroundings.others[:1]):
-        earlier = surroundings.request(record) if record.id < presence.scene.record.id else None
+    others, blocks = sent.others, sent.scene.request.blocks
+    for record in (*others.before[:1], *others.others[:1]):
+        earlier = others.request(record) if record.id < sent.scene.record.id else None
         if earlier is not None:
             cached = {block.text for block in earlier.blocks}
             fresh = sum(tokens.count(block.text) for block in blocks if block.text not in cached)
@@ -34,8 +34,8 @@ def _is_silent_cache_hit(presence: Presence, reported: int) -> bool:
     return False
 
 
-def examine(presence: Presence) -> str | None:
-    record, blocks = presence.scene.record, presence.scene.request.blocks
+def examine(sent: SentText) -> str | None:
+    record, blocks = sent.scene.record, sent.scene.request.blocks
     usage = record.usage
     if usage is None or record.stand_in or usage.cache_read or not usage.prompt:
         return None
@@ -45,7 +45,7 @@ def examine(presence: Presence) -> str | None:
     expected = _expected(blocks, tokens.count)
     if usage.prompt >= _SHORTFALL * expected or expected - usage.prompt < _LEAST_MISSING:
         return None
-    if _is_silent_cache_hit(presence, usage.prompt):
+    if _is_silent_cache_hit(sent, usage.prompt):
         return None
     return (
         f"the server counted {usage.prompt:,} prompt tokens of about {expected:,} sent, so it may have cut this; "

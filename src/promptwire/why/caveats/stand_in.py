@@ -1,7 +1,7 @@
 """No real model answered."""
 
-from promptwire.why.presence import Presence
+from promptwire.why.sent_text import SentText
 
 
-def examine(presence: Presence) -> str | None:
-    return "the stand-in answered, and no real model saw this request" if presence.scene.record.stand_in else None
+def examine(sent: SentText) -> str | None:
+    return "the stand-in answered, and no real model saw this request" if sent.scene.record.stand_in else None

@@ -1,7 +1,7 @@
 """Finds the sentence that is most like another: an older wording, a near miss, a typo."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from heapq import nlargest
 from itertools import islice
@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from promptwire.text.fold import Folded
 from promptwire.text.phrases import words
-from promptwire.trace.catalog import Catalog, Location
 
+# With half of its words in order, a sentence is worth showing as the nearest to another.
+SAME_SENTENCE = 0.5
 _SENTENCE_END = re.compile(r"[.!?](?= |$)|[。！？]")
 _LONGEST_SENTENCE = 600
 _MOST_PLACES = 300
@@ -75,20 +76,3 @@ def twins(text: str, folded: Folded) -> Iterator[Twin]:
 
 def is_worth_a_look(text_keywords: list[str], original: str) -> bool:
     return 2 * sum(word in original for word in text_keywords) >= len(text_keywords) > 0
-
-
-def _best(candidates: Iterable[tuple[float, Location]]) -> Location | None:
-    score, location = max(candidates, key=lambda candidate: candidate[0], default=(0.0, None))
-    return location if score >= 0.5 else None
-
-
-def nearest_written(catalog: Catalog, text: str) -> Location | None:
-    wanted = keywords(text)
-    if not wanted:
-        return None
-    likely = catalog.mentioning(wanted, (len(wanted) + 1) // 2, 12)
-    return _best(
-        (twin.likeness, Location(source, twin.start, twin.end))
-        for source in likely
-        for twin in twins(text, source.folded)
-    )

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from promptwire.harnesses.base import Entry
 from promptwire.model.causes import Basis, Cause, Loss
@@ -14,15 +16,20 @@ from promptwire.model.receipt import Checkpoint, Cut
 from promptwire.model.request import Block
 from promptwire.text.fold import Folded, fold
 from promptwire.text.phrases import Phrase
-from promptwire.trace.catalog import Location
+from promptwire.trace.arrival import Arrival
+from promptwire.trace.matching.source import Location
+from promptwire.trace.substitutes import Substitute, in_its_place, substitutes
 from promptwire.trace.templating import untaken_branch
-from promptwire.why.arrival import Arrival
 from promptwire.why.checkpoints import Break, inspect, older_wordings
 from promptwire.why.handoffs import hand_off
-from promptwire.why.sightings import Sighting, Surroundings
+from promptwire.why.other_requests import OtherRequests, Sighting, Sought
 from promptwire.why.subject import Subject
-from promptwire.why.substitutes import Substitute, substitutes
 
+# A harness's rule is disproved if this share of what it should cut arrived, out of at least so many characters.
+DISPROVING_SHARE, DISPROVING_LENGTH = 0.7, 400
+# Less fixed text than this does not tell one template from another.
+_LEAST_FIXED = 12
+_MOST_SIGHTINGS = 50
 _COMPARED_UNITS = 200
 
 
@@ -35,12 +42,12 @@ class Finding(Struct, frozen=True):
     checkpoint: str | None = None
 
 
-class Inquiry:
-    def __init__(self, subject: Subject, surroundings: Surroundings) -> None:
+class MissingText:
+    def __init__(self, subject: Subject, others: OtherRequests) -> None:
         self.subject = subject
         self.scene = subject.scene
         self.phrase = subject.phrase
-        self.surroundings = surroundings
+        self.others = others
         self.written: Location | None = self._likeliest(subject.locations)
 
     def _likeliest(self, locations: list[Location]) -> Location | None:
@@ -50,7 +57,7 @@ class Inquiry:
         handled = [self.cut.text] if self.cut else []
         if len(locations) > 1:
             handled += [point.text for point in self.checkpoints]
-            if sighting := self.surroundings.any_sighting(self.phrase):
+            if sighting := self.others.anywhere(Sought(self.phrase), self.scene.trace):
                 handled.append(sighting.request.blocks[sighting.block].text)
         folded = [fold(text) for text in handled if self.phrase.may_be_in(text)]
         held = [location for location in locations if any(location.sentence in text for text in folded)]
@@ -115,7 +122,7 @@ class Inquiry:
 
     @cached_property
     def arrival(self) -> Arrival | None:
-        return self.surroundings.arrival(self.runtime.source) if self.runtime else None
+        return self.scene.trace.arrival(self.runtime.source) if self.runtime else None
 
     @property
     def loaded(self) -> bool:
@@ -134,7 +141,7 @@ class Inquiry:
             return []
         source, catalog = self.runtime.source, self.scene.sources
         parts = catalog.rendered(source.path) if source.kind == "deployed" else catalog.own(source.path)
-        return [self.surroundings.arrival(part) for part in parts]
+        return [self.scene.trace.arrival(part) for part in parts]
 
     @property
     def in_description(self) -> bool:
@@ -166,7 +173,7 @@ class Inquiry:
             return False
         start = source.folded.offset(max(loss.start - source.base, 0))
         end = len(source.folded.text) if loss.end is None else source.folded.offset(max(loss.end - source.base, 0))
-        return not self.loaded or self.arrival.share(start, end) < 0.7 or end - start < 400
+        return not self.loaded or self.arrival.share(start, end) < DISPROVING_SHARE or end - start < DISPROVING_LENGTH
 
     def told(self, cause: Cause, observed: bool = False) -> Finding | None:
         """This cause, if the library's receipt or the harness's description gives it."""
@@ -177,7 +184,7 @@ class Inquiry:
             return None
         at = (f"See {self.scene.show(loss.at)}.",) if loss.at and self.scene.show(loss.at) not in loss.reason else ()
         basis: Basis = "observed" if loss.observed or observed else "inferred"
-        return Finding(cause, basis, loss.reason, loss.fix, at if loss.at != self.place else ())
+        return Finding(cause, basis, loss.reason, loss.fix, at if loss.at != self.place else (), loss.checkpoint)
 
     @cached_property
     def cut(self) -> Cut | None:
@@ -199,7 +206,7 @@ class Inquiry:
             return None
         older: list[str] = []
         if self.place and (file := self.scene.snapshot.file(self.place.path)):
-            earlier = (snapshot.file(file.path) for _, snapshot in self.surroundings.earlier_snapshots)
+            earlier = (snapshot.file(file.path) for _, snapshot in self.others.earlier_snapshots())
             older = older_wordings(file.text, self.place.line, [old.text for old in earlier if old])
         return inspect(self.checkpoints, self.phrase.text, older, self.scene.request)
 
@@ -239,18 +246,36 @@ class Inquiry:
             return self.phrase
         start, end = self.written.source.longest_fixed(self.written.start, self.written.end)
         fixed = self.written.source.folded.text[start:end].strip()
-        if len(fixed) < 12 or fixed == self.phrase.text:
+        if len(fixed) < _LEAST_FIXED or fixed == self.phrase.text:
             return self.phrase
         return Phrase(fixed, whole=self.phrase.whole and start == self.written.start)
 
     @cached_property
+    def _sought(self) -> Sought:
+        line = self.written if self.subject.is_line else None
+        if line is None:
+            return Sought(self.sent_form, None, self.written is not None)
+        return Sought(Phrase(line.source.folded.text[slice(*line.source.longest_fixed(line.start, line.end))]), line)
+
+    @cached_property
+    def removed_by_server(self) -> Finding | None:
+        """The request has it, in a part that the provider or a gateway does not pass on."""
+        blocks = self.scene.request.blocks
+        for block, loss in [(each, loss) for each in blocks for loss in each.losses]:
+            part = replace(block, text=block.text[loss.start : loss.end], losses=())
+            if self._sought.is_in(self.scene.trace.of(replace(self.scene.request, blocks=(part,))), 0):
+                basis: Basis = "observed" if loss.observed else "inferred"
+                return Finding(loss.cause, basis, loss.reason, loss.fix, (), loss.checkpoint)
+        return None
+
+    @cached_property
     def last_sent(self) -> tuple[Sighting, Record] | None:
         """The last earlier request of this conversation that held it, and the first that did not."""
-        return self.surroundings.nearest_sighting(self.sent_form, self.surroundings.before)
+        return self.others.last_before(self._sought, self.scene.trace)
 
     @cached_property
     def _next(self) -> tuple[Sighting, Record] | None:
-        return self.surroundings.nearest_sighting(self.sent_form, self.surroundings.after)
+        return self.others.first_after(self._sought, self.scene.trace)
 
     @property
     def next_sent(self) -> Sighting | None:
@@ -262,7 +287,7 @@ class Inquiry:
         found = None if self.scene.harness else self.last_sent or self._next
         if found is None:
             return None
-        sighting, lacking = found[0], self.surroundings.request(found[1])
+        sighting, lacking = found[0], self.others.request(found[1])
         if lacking is None or not sighting.request.blocks[sighting.block].instructs:
             return None
         tool = hand_off(sighting.request, lacking) if self.last_sent else hand_off(lacking, sighting.request)
@@ -270,11 +295,13 @@ class Inquiry:
 
     @cached_property
     def sent_elsewhere(self) -> list[Sighting]:
-        return [
-            found for record in self.surroundings.others if (found := self.surroundings.sight(self.sent_form, record))
-        ]
+        return list(islice(self.others.elsewhere(self._sought, self.scene.trace), _MOST_SIGHTINGS))
 
     @cached_property
     def substitute(self) -> Substitute | None:
         text = self.written.sentence if self.written else self.phrase.text
-        return next(iter(substitutes(self.scene, text, self.runtime)), None)
+        return self.in_its_place or next(iter(substitutes(self.scene.trace, text, self.runtime)), None)
+
+    @cached_property
+    def in_its_place(self) -> Substitute | None:
+        return in_its_place(self.scene.trace, self.runtime) if self.runtime else None

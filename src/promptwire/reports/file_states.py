@@ -11,12 +11,12 @@ from promptwire.model.causes import Cause
 from promptwire.model.errors import PromptwireError
 from promptwire.model.files import File
 from promptwire.model.verdict import Lines, Span
-from promptwire.reports.summary import MOST_FILES, instruction_files
+from promptwire.reports.run_summary import MOST_FILES, instruction_files
 from promptwire.sources.front_matter import front_matter
 from promptwire.sources.project import is_prose
 from promptwire.trace.scene import Scene
-from promptwire.why.sightings import Surroundings
-from promptwire.why.whole_file import judge_file
+from promptwire.why.files import judge_file
+from promptwire.why.other_requests import OtherRequests
 
 # `lines`: code or data, which is never meant to arrive whole. `listed`: a description whose body is yet to load.
 State = Literal["whole", "lines", "cut", "absent", "listed", "unknown"]
@@ -68,7 +68,7 @@ class Judge:
 
     def __init__(self) -> None:
         self._last: dict[Hashable, tuple[Hashable, tuple[Lines, ...]]] = {}
-        self._surroundings: Surroundings | None = None
+        self._others: dict[int, OtherRequests] = {}
 
     def fates(self, scene: Scene, path: str, spans: Sequence[Span]) -> tuple[Lines, ...]:
         record = scene.record
@@ -76,10 +76,9 @@ class Judge:
         arrived = frozenset((span.line, span.end_line, span.end - span.start) for span in spans)
         state = record.snapshot, record.run, arrived, scene.request.gaps
         if thread not in self._last or self._last[thread][0] != state:
-            if self._surroundings is None or self._surroundings.scene is not scene:
-                self._surroundings = Surroundings(scene)
+            self._others = {record.id: self._others.get(record.id) or OtherRequests(scene.history, record)}
             try:
-                self._last[thread] = state, judge_file(scene, path, self._surroundings).lines
+                self._last[thread] = state, judge_file(scene, path, self._others[record.id]).lines
             except PromptwireError:  # it could not be read, or holds no prompt text
                 self._last[thread] = state, ()
         return self._last[thread][1]

@@ -1,7 +1,7 @@
 """An imported request may be older than the files it is explained against. Then today's text proves nothing."""
 
 from promptwire.trace.scene import Scene
-from promptwire.why.inquiry import Finding, Inquiry
+from promptwire.why.missing_text import Finding, MissingText
 
 # Clocks and file systems round.
 _SLACK_SECONDS = 2.0
@@ -28,10 +28,10 @@ def _committed_then(scene: Scene, path: str) -> tuple[str, str] | None:
     )
 
 
-def reconsider(inquiry: Inquiry, findings: list[Finding]) -> list[Finding]:
-    scene = inquiry.scene
-    paths = [inquiry.place and inquiry.place.path, inquiry.runtime and inquiry.runtime.source.path]
-    paths += [loss.at.path for loss in inquiry.losses if loss.at and not loss.observed]
+def reconsider(missing: MissingText, findings: list[Finding]) -> list[Finding]:
+    scene = missing.scene
+    paths = [missing.place and missing.place.path, missing.runtime and missing.runtime.source.path]
+    paths += [loss.at.path for loss in missing.losses if loss.at and not loss.observed]
     for path in dict.fromkeys(path for path in paths if path and changed_since_request(scene, path)):
         file, then = scene.snapshot.file(path), _committed_then(scene, path)
         if file and then and then[0] == file.text:
@@ -41,8 +41,8 @@ def reconsider(inquiry: Inquiry, findings: list[Finding]) -> list[Finding]:
         if proven:
             return proven
         fix = "record a new request, or import with --rev and the commit that served this one"
-        is_its_file = inquiry.place is not None and path == inquiry.place.path
-        if then and is_its_file and not inquiry.sent_form.is_in(then[0]):
+        is_its_file = missing.place is not None and path == missing.place.path
+        if then and is_its_file and not missing.sent_form.is_in(then[0]):
             return [
                 Finding("not-written", "inferred", f"{scene.show(path)} did not hold it {then[1]}", fix, (changed,))
             ]
