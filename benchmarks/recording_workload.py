@@ -22,15 +22,17 @@ def encode(value):
 class Conversation:
     """30 KB of instructions and 40 KB of tools, growing by 1.4 KB a turn. No text repeats, as it would flatter zstd."""
 
-    def __init__(self):
+    def __init__(self, turns=TURNS):
         files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+        if turns > TURNS:
+            files += sorted(Path(sysconfig.get_path("stdlib")).glob("[a-r]*/*.py"))
         lines = {" ".join(line.split()) for file in files for line in file.read_text("utf-8", "replace").splitlines()}
         long_ones = sorted(line for line in lines if len(line) > 40)
         random.Random(1).shuffle(long_ones)
         self._text, self._used = "\n".join(long_ones), 0
         self.system = self._next(30_000)
         self.tools = [self._tool(number) for number in range(40)]
-        self.turns = [(self._next(1_000), self._next(400)) for _ in range(TURNS)]
+        self.turns = [(self._next(1_000), self._next(400)) for _ in range(turns)]
 
     def _next(self, size):
         self._used += size

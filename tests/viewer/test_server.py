@@ -1,5 +1,6 @@
 import http.client
 import json
+import shutil
 import signal
 import subprocess
 import threading
@@ -139,3 +140,52 @@ def test_the_command_prints_its_address_and_opens_a_browser_only_when_asked(proj
         finally:
             process.send_signal(signal.SIGTERM)
         assert process.stdout.read() == ""
+
+
+def test_ask_reads_a_name_and_its_lines_as_the_request_had_them(project, server):
+    record(project, chat(system(LINES[0]), user("Deep?")))
+    project.write("prompts/soul.md", f"A new first line, written since.\n{SOUL}\n")
+    server.ask("status")
+    expected = {"prompts\\soul.md:1": "sent", "soul.md:2": "lost", "soul.md:1-2": "partial", "soul.md#L1": "sent"}
+    assert {text: server.ask("why", id=1, text=text)["verdict"] for text in expected} == expected
+    assert "there is no file notes.md" in server.ask("why", id=1, text="notes.md")["problem"]
+
+
+def test_later_reaches_every_request(project, server):
+    count = 2 * TIMELINE_COLUMNS + 20
+    record(project, *(chat(system(SOUL), user(f"Question {number}?")) for number in range(count)))
+    server.ask("status")
+    seen, request = set(), 1
+    while request:
+        view = server.ask("timeline", id=request)
+        seen |= {column["id"] for column in view["requests"]}
+        request = view["later"]
+    assert seen == set(range(1, count + 1))
+
+
+def test_a_deleted_store_is_a_new_edition(project, server):
+    record(project, chat(system(SOUL), user("Deep?")))
+    first = server.ask("status")
+    assert server.ask("request", id=1)["blocks"][0]["text"] == SOUL
+    shutil.rmtree(project.store)
+    record(project, chat(system(LINES[1]), user("Far?")))
+    assert server.ask("status")["edition"] != first["edition"]
+    assert server.ask("request", id=1)["blocks"][0]["text"] == LINES[1]
+
+
+def test_a_deleted_line_leads_to_the_request_that_had_it(project, server):
+    record(project, chat(system(SOUL), user("Deep?")))
+    project.write("prompts/soul.md", LINES[1] + "\n")
+    record(project, chat(system(LINES[1]), user("Deep?")))
+    server.ask("status")
+    (change,) = server.ask("diff", id=2, **{"from": 1})["diff"]["changes"]
+    assert (change["kind"], change["line"], change["lines_in"]) == ("left", 1, 1)
+
+
+def test_views_count_the_same_tokens(project, server):
+    record(project, chat(system(SOUL + "\nAnd a line from nowhere."), user("Deep?")))
+    server.ask("status")
+    request = server.ask("request", id=1)
+    by_span = sum(span["tokens"] for block in request["blocks"] for span in block["spans"])
+    blamed = json.loads(project.promptwire("blame", "--all", "--json").stdout)["spans"]
+    assert sum(each["tokens"] for each in request["sources"]) == by_span == sum(span["tokens"] for span in blamed)

@@ -128,7 +128,9 @@ def test_a_deferred_tool_enters_the_prompt_when_it_is_found():
     tools = [{"name": name, "input_schema": {}, "defer_loading": True} for name in ("found", "unseen")]
     result = {"type": "tool_result", "content": [{"type": "tool_reference", "tool_name": "found"}]}
     request = parsed("/v1/messages", {"tools": tools, "messages": [{"role": "user", "content": [result]}]})
-    assert [request.blocks[index].name for index in cache_order(request)] == ["found", ""]
+    assert [block.name for block in request.blocks if block.role == "tools" and not block.deferred] == ["found"]
+    # It joins the conversation, so the cached list of tools stays as it was.
+    assert [request.blocks[index].role for index in cache_order(request)] == ["tool"]
 
 
 def test_cache_order_is_the_providers():

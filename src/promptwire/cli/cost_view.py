@@ -45,6 +45,11 @@ def _price(dollars: float | None, times: int = 1) -> str:
     return "-" if dollars is None else money(dollars * times)
 
 
+def _source(charge: Charge) -> str:
+    only = f" ({', '.join(charge.harnesses)} only: {plural(charge.requests, 'request')})" if charge.harnesses else ""
+    return (shown(charge.path) if charge.path else f"({charge.name})") + only
+
+
 def _print_charges(charges: list[Charge]) -> None:
     columns = {
         "always on": [f"{each.always_on_tokens:,}" if each.always_on_tokens else "-" for each in charges],
@@ -56,7 +61,7 @@ def _print_charges(charges: list[Charge]) -> None:
         columns["tokens a day"] = [f"{each.tokens_per_day:,}" for each in charges]
     if any(each.dollars_per_day is not None for each in charges):
         columns["a day"] = [_price(each.dollars_per_day) for each in charges]
-    columns["source"] = [shown(each.path) if each.path else f"({each.name})" for each in charges]
+    columns["source"] = [_source(each) for each in charges]
     print_table(list(columns), list(zip(*columns.values(), strict=True)), right=range(len(columns) - 1))
 
 

@@ -23,6 +23,7 @@ class Block(Struct, frozen=True, gc=False):
     held: bool = False  # not in this request's bytes: the server holds it from an earlier one
     cache_seconds: int = 0  # a cache mark ends here, with this lifetime
     transient: bool = False  # for this request alone: the server does not carry it into one that continues this
+    appended: bool = False  # a tool that was loaded on the way: it joins the conversation, not the cached tool list
     losses: tuple[Loss, ...] = ()  # parts of `text` that the server removes before the model reads it
 
     @property

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from promptwire.model.causes import Cause
-from promptwire.model.verdict import Span
-from promptwire.reports.file_states import Judge, Standing, copies_of, standings
+from promptwire.model.verdict import Origin, Span
+from promptwire.reports.counting import Batch, Counting
+from promptwire.reports.file_states import FileState, Judge, copies_of, file_states
 from promptwire.text.display import plural, safe
-from promptwire.trace.blame import blame
 from promptwire.trace.scene import Scene
 
 MOST_SENT, MOST_UNSENT = 10, 6
@@ -48,7 +48,7 @@ class Diagram(Struct, frozen=True):
     edges: list[Edge]
 
 
-def _file_node(scene: Scene, number: int, file: Standing) -> Node:
+def _file_node(scene: Scene, number: int, file: FileState) -> Node:
     if file.tokens:
         detail = ", ".join(filter(None, [plural(file.tokens, "token"), _STATES.get(file.state)]))
     else:
@@ -57,14 +57,14 @@ def _file_node(scene: Scene, number: int, file: Standing) -> Node:
     return Node(f"file{number}", "source", scene.show(file.path), detail, file.tokens, file.path, cause)
 
 
-def _source_nodes(scene: Scene, spans: Sequence[Span], files: Sequence[Standing]) -> list[Node]:
+def _source_nodes(scene: Scene, spans: Sequence[Span], files: Sequence[FileState]) -> list[Node]:
     """The files that were sent, text with no file, then the files that were not. Many small files share a node."""
     sent, unsent = [file for file in files if file.tokens], [file for file in files if file.state == "absent"]
     named = sorted(sent, key=lambda file: (file.state != "cut", -file.tokens))[:MOST_SENT]
     nodes = [_file_node(scene, number, file) for number, file in enumerate(files) if file in named]
     paths = {file.path for file in named}
     others = {span.path for span in spans if span.path} - paths
-    for origin in ("file", "harness", "conversation"):
+    for origin in sorted({span.origin for span in spans}, key=get_args(Origin).index):
         if tokens := sum(span.tokens for span in spans if span.origin == origin and span.path not in paths):
             label = plural(len(others), "other file") if origin == "file" else origin
             nodes.append(Node(origin, "source", label, plural(tokens, "token"), tokens))
@@ -75,7 +75,8 @@ def _source_nodes(scene: Scene, spans: Sequence[Span], files: Sequence[Standing]
     return nodes
 
 
-def assembly(scene: Scene, spans: Sequence[Span], files: Sequence[Standing]) -> Diagram:
+def assembly(scene: Scene, batches: Sequence[Batch], files: Sequence[FileState]) -> Diagram:
+    spans = [span for batch in batches for span in batch.totals]
     sources = _source_nodes(scene, spans, files)
     ids = {node.path: node.id for node in sources if node.path}
     copies: dict[str, str] = {}
@@ -100,7 +101,10 @@ def assembly(scene: Scene, spans: Sequence[Span], files: Sequence[Standing]) -> 
     for path, copy in copies.items():
         if any(target == copy for _, target in flows):
             nodes.append(Node(copy, "deploy", scene.show(path), states.get(path, "deployed"), received(copy), path))
-    for role, count in Counter(block.role for block in scene.request.blocks).items():
+    roles: Counter[str] = Counter()
+    for batch in batches:
+        roles.update(batch.roles)
+    for role, count in roles.items():
         if tokens := received(f"{role}_role"):
             label = plural(count, _MESSAGES[role]) if count > 1 else _MESSAGES[role]
             nodes.append(Node(f"{role}_role", "message", label, plural(tokens, "token"), tokens))
@@ -122,8 +126,9 @@ def _quoted(*lines: str) -> str:
 
 
 def mermaid(scene: Scene) -> str:
-    spans = blame(scene)
-    diagram = assembly(scene, spans, standings(scene, spans, None, Judge()))
+    batches = Counting().batches(scene)
+    spans = [span for batch in batches for span in batch.sourced]
+    diagram = assembly(scene, batches, file_states(scene, spans, (), Judge()))
     lines = ["flowchart LR"]
     for stage, title in _STAGES.items():
         if nodes := [node for node in diagram.nodes if node.stage == stage]:

@@ -22,7 +22,7 @@ from promptwire.why.other_requests import OtherRequests
 State = Literal["whole", "lines", "cut", "absent", "listed", "unknown"]
 
 
-class Standing(Struct, frozen=True):
+class FileState(Struct, frozen=True):
     path: str
     state: State
     tokens: int
@@ -84,7 +84,7 @@ class Judge:
         return self._last[thread][1]
 
 
-def _standing(scene: Scene, path: str, spans: Sequence[Span], fates: Sequence[Lines]) -> Standing:
+def _standing(scene: Scene, path: str, spans: Sequence[Span], fates: Sequence[Lines]) -> FileState:
     tokens = sum(span.tokens for span in spans)
     missing = [fate for fate in fates if fate.verdict != "sent"]
     missing.sort(key=lambda fate: (fate.cause == "not-triggered", fate.line - fate.end_line))
@@ -104,19 +104,19 @@ def _standing(scene: Scene, path: str, spans: Sequence[Span], fates: Sequence[Li
     else:
         only_header = all((span.end_line or 0) < body_line(scene, path) for span in spans)
         state = "listed" if cause == "not-triggered" and only_header else "cut"
-    return Standing(path, state, tokens, cause)
+    return FileState(path, state, tokens, cause)
 
 
-def standings(scene: Scene, spans: Sequence[Span], earlier: Scene | None, judge: Judge) -> list[Standing]:
-    """The files that were sent, in order, and then those that might have been."""
+def file_states(scene: Scene, spans: Sequence[Span], earlier: Sequence[Span], judge: Judge) -> list[FileState]:
+    """The files that were sent, in order, and then those that might have been. `earlier` is the turn before."""
     arrived = spans_by_path(spans)
-    candidates = dict.fromkeys([*arrived, *instruction_files(scene, earlier or scene)])
+    candidates = dict.fromkeys([*arrived, *instruction_files(scene, spans_by_path(earlier))])
     paths = [path for path in candidates if scene.snapshot.file(path)]
     found, judged = [], 0
     for path in paths:
         own = arrived[path]
         if is_listed(scene, path, own):
-            found.append(Standing(path, "listed", sum(span.tokens for span in own)))
+            found.append(FileState(path, "listed", sum(span.tokens for span in own)))
         elif (judged := judged + 1) > MOST_FILES:
             found.append(_standing(scene, path, own, ()))
         elif (fates := judge.fates(scene, path, own)) or own:

@@ -1,6 +1,6 @@
 """What became of each instruction file in a run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -42,7 +42,13 @@ def _is_reported(entry: Entry) -> bool:
     return entry.kind not in ("skill-file", "setting", "supplier") and not entry.foreign
 
 
-def instruction_files(scene: Scene, first: Scene) -> list[str]:
+def _used_files(*scenes: Scene) -> Iterator[str]:
+    matchings = (each.matching(index) for each in scenes for index in range(len(each.request.blocks)))
+    for match in (match for matching in matchings for match in matching.matches):
+        yield from (piece.path for piece in match.source.passage.pieces if not piece.value)
+
+
+def instruction_files(scene: Scene, used: Iterable[str] = ()) -> list[str]:
     """A harness's files; or, for any other program, the files that it was seen to use and their neighbours."""
     targets = {target.path: target.sources for target in scene.plan.targets if target.rendered} if scene.plan else {}
     if scene.harness:
@@ -52,13 +58,7 @@ def instruction_files(scene: Scene, first: Scene) -> list[str]:
         paths = [entry.path for entry in entries]
         paths += [path for path in targets if is_prose(path) and scene.snapshot.file(path) is None]
     else:
-        matches = [
-            match
-            for each in (first, scene)
-            for index in range(len(each.request.blocks))
-            for match in each.matching(index).matches
-        ]
-        paths = [piece.path for match in matches for piece in match.source.passage.pieces if not piece.value]
+        paths = list(used)
         paths += [cut.path for receipt in scene.receipts for cut in receipt.losses]
         paths += [path for path in scene.snapshot.files if _looks_like_a_prompt(path, scene.snapshot.setting.root)]
         paths = [path for path in paths if path and is_prose(path)]
@@ -135,7 +135,8 @@ def summarise(history: IndexedHistory, run: int) -> Summary:
     main = [record for record in records if record.kind == "main"] or records
     scene = Scene(history, main[-1].id)
     gaps = _gaps(history, main) if len(main) > 1 else {}
-    paths = list(dict.fromkeys([*instruction_files(scene, scene.at(main[0].id)), *filter(is_prose, gaps)]))
+    used = _used_files(scene.at(main[0].id), scene)
+    paths = list(dict.fromkeys([*instruction_files(scene, used), *filter(is_prose, gaps)]))
     paths.sort(key=lambda path: path not in gaps)
     others, fates = OtherRequests(history, scene.record), []
     first_checkpoints = set({point.agent: point.name for point in reversed(history.checkpoints(run))}.values())

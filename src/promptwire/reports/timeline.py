@@ -140,7 +140,7 @@ def timeline(traced: Iterable[tuple[Scene, list[Span]]]) -> Timeline:
         builder.add(last, spans)
     rows = _with_descriptions_folded([row for path, seen in builder.files.items() for row in builder.rows(path, seen)])
     if last:
-        unsent = (path for path in instruction_files(last, last) if path not in builder.files)
+        unsent = (path for path in instruction_files(last) if path not in builder.files)
         rows += [builder.row(path, {}, "") for path in unsent if last.snapshot.file(path)]
     telling = sorted(rows, key=lambda row: ("gone" not in row.cells, len(set(row.cells)) == 1))
     kept = set(telling[:MOST_ROWS])

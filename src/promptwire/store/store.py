@@ -20,6 +20,7 @@ from promptwire.store.recent import Recent
 from promptwire.store.rows import LINK_COLUMNS, RECORD_COLUMNS, Links, storable, to_record, to_row
 from promptwire.store.snapshots import Snapshots
 from promptwire.wire import held
+from promptwire.wire.abridged import FEWEST_MESSAGES, Abridger
 from promptwire.wire.registry import parse_reply, parse_request
 
 _NEAR = 5_000
@@ -41,6 +42,7 @@ class Store:
         self.snapshots = Snapshots(database)
         self.notes = Notes(database)
         self._requests: Recent[Request] = Recent(24 << 20)
+        self._parsed: Recent[Abridger | tuple[Exchange, Request]] = Recent(4)  # by conversation
         self._snapshots: Recent[Snapshot] = Recent(4)
 
     @classmethod
@@ -95,8 +97,18 @@ class Store:
         values = [value for _, value in given]
         return self._select(f"WHERE {where} ORDER BY id DESC LIMIT ?", *values, -1 if limit is None else limit)
 
-    def count(self) -> int:
-        return int(self.database.value("SELECT count(*) FROM requests"))
+    def count(self, up_to: int | None = None) -> int:
+        if up_to is None:
+            return int(self.database.value("SELECT count(*) FROM requests"))
+        return int(self.database.value("SELECT count(*) FROM requests WHERE id <= ?", up_to))
+
+    def version(self) -> int:
+        """Changes whenever another connection has written."""
+        return int(self.database.value("PRAGMA data_version"))
+
+    def id_after(self, request_id: int) -> int | None:
+        found: int | None = self.database.value("SELECT min(id) FROM requests WHERE id > ?", request_id)
+        return found
 
     def last_id(self) -> int:
         """The highest id ever given, or 0."""
@@ -139,10 +151,25 @@ class Store:
     def request(self, request_id: int) -> Request:
         with self.database.lock:
             if (request := self._requests.get(request_id)) is None:
-                request = parse_request(self.exchange(request_id))
+                exchange = self.exchange(request_id)
+                request = self._parse(request_id, exchange)
                 request = held.rebuild(request, self._earlier(request.continues, request_id))
-                self._requests.put(request_id, request, sum(len(block.text) + 150 for block in request.blocks))
+                size = sum(len(block.text) for block in request.blocks) if request.continues else len(exchange.body)
+                self._requests.put(request_id, request, size + 150 * len(request.blocks))
             return request
+
+    def _parse(self, request_id: int, exchange: Exchange) -> Request:
+        """A report opens every turn of a conversation, and most of each is the turn before."""
+        conversation = hash(self.record(request_id).conversation)
+        if (known := self._parsed.get(conversation)) and (recorded := self.outline(request_id)):
+            abridger = known if isinstance(known, Abridger) else Abridger(*known)
+            self._parsed.put(conversation, abridger, 1)
+            if request := abridger.parse(exchange, recorded):
+                return request
+        request = parse_request(exchange)
+        if len(request.blocks) >= FEWEST_MESSAGES:
+            self._parsed.put(conversation, (exchange, request), 1)
+        return request
 
     def _earlier(self, continues: str, before: int) -> Iterator[tuple[Request, Reply | None]]:
         while continues and (record := self.named(continues, before)):

@@ -15,6 +15,7 @@ _ASIDE = r"(?:, ever,| ever|, [^,.!?:]{1,40},| ?\([^()]{1,40}\)| - [^.!?:-]{1,40
 # A negation reaches to the end of its clause, and across an aside that follows it: "not, ever, share".
 _NEGATES_CLAUSE = rf"(?i){_NOT}{_ASIDE}(?: [\w']++){{0,5}}+ $"
 # A new sentence or line is negated only by the word right before it, which "yes or no" and "if not" do not do.
+_STRUCK = r"~~(?<!~~~)[^\s~].{0,1000}?(?<=[^\s~])~~(?!~)|<(?:del|s|strike)>.{0,1000}?</(?:del|s|strike)>"
 _NEGATES_NEXT = rf"(?i)(?<!\bor )(?<!\bif ){_NOT}{_ASIDE}:? $"
 _UNSPACED_NEGATION = r"(?:不|别|勿|(?:不[要得能可准许]|禁止|严禁|请勿|切勿)\w{0,12})$"
 _CROSSES = "❌❎🚫⛔✗✘✖👎"
@@ -85,6 +86,18 @@ def is_negated_behind(folded: Folded, offset: int) -> bool:
     return re.match(_NEGATES_BEHIND, after) is not None and not folded.breaks_at(offset)
 
 
+def struck_out(folded: Folded) -> list[tuple[int, int]]:
+    """The stretches that are crossed out, with their marks."""
+    text = folded.text
+    has_marks = "~~" in text or "</del>" in text or "</s>" in text or "</strike>" in text
+    return [found.span() for found in re.finditer(_STRUCK, text)] if has_marks else []
+
+
+def _is_taken_back(folded: Folded, start: int, end: int) -> bool:
+    is_struck = any(low < start and end < high for low, high in struck_out(folded))
+    return is_struck or is_negated(folded, start) or is_negated_behind(folded, end)
+
+
 def occurrences(phrase: str, text: str, start: int = 0, end: int | None = None) -> Iterator[int]:
     """Each place where the phrase stands whole."""
     while phrase and (start := text.find(phrase, start, end)) >= 0:
@@ -135,8 +148,7 @@ class Phrase:
         kept = (
             (start, end)
             for start, end in spans
-            if not (self.whole and (is_negated(folded, start) or is_negated_behind(folded, end)))
-            and (not self.ends_line or folded.breaks_at(end))
+            if not (self.whole and _is_taken_back(folded, start, end)) and (not self.ends_line or folded.breaks_at(end))
         )
         return list(islice(kept, most))
 

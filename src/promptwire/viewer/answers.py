@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -13,13 +14,12 @@ from promptwire.model.passage import Place
 from promptwire.model.request import Reply
 from promptwire.model.verdict import Lines, Span
 from promptwire.reports.cost.breaks import Break
+from promptwire.reports.counting import BATCH_BLOCKS, Counted, Counting, by_source
 from promptwire.reports.diagram import assembly
 from promptwire.reports.diff.compare import align_blocks, diff, predecessor
 from promptwire.reports.diff.report import Change
-from promptwire.reports.file_states import Judge, Standing, copies_of, spans_by_path, standings
+from promptwire.reports.file_states import FileState, Judge, copies_of, file_states, spans_by_path
 from promptwire.reports.timeline import timeline
-from promptwire.text import tokens
-from promptwire.trace.blame import trace_block
 from promptwire.trace.scene import Scene
 from promptwire.viewer.views import (
     AssemblyView,
@@ -32,7 +32,7 @@ from promptwire.viewer.views import (
     TimelineView,
 )
 
-_CACHED_CHARACTERS = 16_000_000
+_KEPT_BATCHES = 256  # several of the longest conversations
 _INTENDED = (None, "not-written", "not-triggered")
 
 
@@ -43,6 +43,13 @@ def _reply_view(reply: Reply) -> ReplyView:
         for arguments in [call.arguments]
     ]
     return ReplyView(reply.text, calls, reply.error)
+
+
+def _block_view(counted: Counted) -> BlockView:
+    block = counted.block
+    marks = block.held, block.deferred, block.cache_seconds
+    tokens = counted.tokens if counted.in_prompt else 0
+    return BlockView(block.role, block.kind, block.name, block.text, *marks, tokens, counted.spans)
 
 
 def _opening(blocks: list[BlockView], fresh: list[int], changes: Sequence[Change]) -> tuple[int, Place | None]:
@@ -70,10 +77,11 @@ class Answers:
         self._within = within
         self._judge = Judge() if within else None
         self._first: Scene | None = None
-        self._blocks: dict[object, BlockView] = {}
-        self._cached_characters = 0
+        self.counting = Counting()
         self.scene = lru_cache(4)(self._scene)
-        self.blocks = lru_cache(4)(self._block_views)
+        self._batches = lru_cache(4)(lambda request_id: self.counting.batches(self.scene(request_id)))
+        self._block_view = lru_cache(_KEPT_BATCHES * BATCH_BLOCKS)(_block_view)
+        self._block_views = lru_cache(_KEPT_BATCHES)(lambda batch: list(map(self._block_view, batch.blocks)))
         self.diff = lru_cache(4)(self._diff)
         self._by_path = lru_cache(4)(lambda request_id: spans_by_path(self._spans(request_id)))
         self._standings = lru_cache(4)(self._stand)
@@ -83,29 +91,22 @@ class Answers:
             self._first = Scene(self.history, request_id, self.harness_name)
         return self._first.at(request_id)
 
-    def _block_views(self, request_id: int) -> list[BlockView]:
-        scene = self.scene(request_id)
-        if self._cached_characters > _CACHED_CHARACTERS:
-            self._blocks, self._cached_characters = {}, 0
-        context = scene.record.snapshot, scene.record.harness, tuple(receipt.time for receipt in scene.receipts)
-        for index, block in enumerate(scene.request.blocks):
-            if (context, block) not in self._blocks:
-                traced = trace_block(scene, index)
-                counts = tokens.count_each([block.text[span.start : span.end] for span in traced])
-                spans = tuple(replace(span, block=0, tokens=count) for span, count in zip(traced, counts, strict=True))
-                marks = block.held, block.deferred, block.cache_seconds
-                view = BlockView(block.role, block.kind, block.name, block.text, *marks, sum(counts), spans)
-                self._blocks[context, block] = view
-                self._cached_characters += len(block.text) + 200
-        return [self._blocks[context, block] for block in scene.request.blocks]
+    def _record(self, request_id: int) -> Record:
+        """Where the provider gave no count, its tokens are the sum of its sources', as they are in `cost`."""
+        record = self.scene(request_id).record
+        return record if record.usage and not record.stand_in else replace(record, tokens=self._tokens(request_id))
+
+    def _tokens(self, request_id: int) -> int:
+        return sum(batch.tokens for batch in self._batches(request_id))
 
     def _spans(self, request_id: int) -> list[Span]:
-        return [span for block in self.blocks(request_id) for span in block.spans]
+        """Those that have a source."""
+        return [span for batch in self._batches(request_id) for span in batch.sourced]
 
-    def _stand(self, request_id: int) -> list[Standing]:
+    def _stand(self, request_id: int) -> list[FileState]:
         before = self.diff(request_id, None).before
-        earlier = self.scene(before.id) if before else None
-        return standings(self.scene(request_id), self._spans(request_id), earlier, self._judge or Judge())
+        earlier = self._spans(before.id) if before else []
+        return file_states(self.scene(request_id), self._spans(request_id), earlier, self._judge or Judge())
 
     def _diff(self, request_id: int, other: int | None) -> DiffView:
         after = self.scene(request_id)
@@ -118,14 +119,15 @@ class Answers:
         return DiffView(None, after.record, None)
 
     def request(self, request_id: int) -> RequestView:
-        scene, blocks, compared = self.scene(request_id), self.blocks(request_id), self.diff(request_id, None)
+        scene, batches, compared = self.scene(request_id), self._batches(request_id), self.diff(request_id, None)
+        blocks = list(chain.from_iterable(map(self._block_views, batches)))
         fresh: list[int] = []
         changes: Sequence[Change] = ()
         if compared.before and compared.diff and compared.before.conversation == scene.record.conversation:
             fresh, changes = align_blocks(self.scene(compared.before.id), scene).entered, compared.diff.changes
         opens_at, opens_on = _opening(blocks, fresh, changes)
         return RequestView(
-            record=scene.record,
+            record=self._record(request_id),
             previous=compared.before.id if compared.before else None,
             blocks=blocks,
             fresh=fresh,
@@ -135,6 +137,7 @@ class Answers:
             gaps=scene.request.gaps,
             reply=_reply_view(scene.reply) if scene.reply else None,
             files=self._standings(request_id),
+            sources=by_source(batches),
         )
 
     def file(self, request_id: int, path: str) -> FileView:
@@ -156,14 +159,18 @@ class Answers:
 
     def assembly(self, request_id: int) -> AssemblyView:
         scene = self.scene(request_id)
-        diagram = assembly(scene, self._spans(request_id), self._standings(request_id))
-        return AssemblyView(scene.record, diagram.nodes, diagram.edges)
-
-    def _traced(self, records: Sequence[Record]) -> Iterator[tuple[Scene, list[Span]]]:
-        for record in records:
-            with suppress(PromptwireError):  # a damaged request has no column
-                yield self.scene(record.id), self._spans(record.id)
+        diagram = assembly(scene, self._batches(request_id), self._standings(request_id))
+        return AssemblyView(self._record(request_id), diagram.nodes, diagram.edges, self._tokens(request_id))
 
     def timeline(self, records: Sequence[Record], breaks: list[Break]) -> TimelineView:
-        found = timeline(self._traced(records))
-        return TimelineView(found.requests, found.rows, found.omitted, breaks)
+        columns: list[Record] = []
+
+        def traced() -> Iterator[tuple[Scene, list[Span]]]:
+            for record in records:
+                with suppress(PromptwireError):  # a damaged request has no column
+                    spans = self._spans(record.id)
+                    columns.append(self._record(record.id))
+                    yield self.scene(record.id), spans
+
+        found = timeline(traced())
+        return TimelineView(columns, found.rows, found.omitted, breaks)

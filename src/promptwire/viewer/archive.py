@@ -7,6 +7,7 @@ Long values are cut where their content says so, so that two which differ in one
 
 import json
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import compress, count
 from typing import Any
 from zlib import crc32
 
@@ -14,6 +15,7 @@ from msgspec import Struct
 
 _LONG_TEXT = 2_000
 _LONG_LIST = 32
+_SLICE = 64  # items of a list of structs, which are recognised together
 _ITEMS_A_PART = 16
 
 
@@ -35,12 +37,15 @@ class Archive:
         self._indexes: dict[Hashable, int] = {}
         self._strings: dict[str, int] = {}
         self._answers: dict[str, int] = {}
-        self._recent: dict[int, tuple[Struct, int]] = {}  # by identity: the same block is in request after request
+        self._cuts: set[int] = set()  # the values after which a long list is cut
+        # By identity: the same block is in request after request. `_held` keeps each identity from being used again.
+        self._recent: dict[int | tuple[int, ...], int] = {}
+        self._held: list[object] = []
 
     def add(self, *question: object, answer: object) -> None:
         self._answers[" ".join(self._clean(str(word)) for word in question)] = self._pack(answer)
-        if len(self._recent) > 100_000:
-            self._recent.clear()
+        if len(self._held) > 100_000:
+            self._recent, self._held = {}, []
 
     def as_json(self) -> str:
         # Once more, for a secret that only a later message showed to be one.
@@ -52,6 +57,8 @@ class Archive:
     def _index(self, value: Hashable) -> int:
         key = type(value), value
         if key not in self._indexes:
+            if crc32(b"%d" % len(self._values)) % _ITEMS_A_PART == 0:
+                self._cuts.add(len(self._values))
             self._indexes[key] = len(self._values)
             self._values.append(value)
         return self._indexes[key]
@@ -64,21 +71,31 @@ class Archive:
         if isinstance(value, Struct):
             if id(value) not in self._recent:
                 fields = {name: getattr(value, name) for name in value.__struct_fields__}
-                self._recent[id(value)] = value, self._pack(fields)
-            return self._recent[id(value)][1]
+                self._recent[id(value)] = self._pack(fields)
+                self._held.append(value)
+            return self._recent[id(value)]
         if isinstance(value, dict):
             return self._index(("dict", self._pack(list(value)), *map(self._pack, value.values())))
         if isinstance(value, list | tuple):
-            return self._list([self._pack(item) for item in value])
+            if len(value) > _SLICE and isinstance(value[0], Struct):
+                return self._list("join", [self._slice(value[at : at + _SLICE]) for at in range(0, len(value), _SLICE)])
+            return self._list("list", [self._pack(item) for item in value])
         return self._index(value)
+
+    def _slice(self, items: Sequence[Struct]) -> int:
+        key = tuple(map(id, items))
+        if key not in self._recent:
+            self._recent[key] = self._pack(items)
+            self._held.append(items)
+        return self._recent[key]
 
     def _text(self, text: str) -> int:
         parts = list(_text_parts(text)) if len(text) > _LONG_TEXT else []
         return self._index(("join", *map(self._index, parts)) if len(parts) > 1 else text)
 
-    def _list(self, items: Sequence[int]) -> int:
-        if len(items) <= _LONG_LIST:
-            return self._index(("list", *items))
-        ends = [end for end, item in enumerate(items[:-1], 1) if crc32(b"%d" % item) % _ITEMS_A_PART == 0]
+    def _list(self, kind: str, items: Sequence[int]) -> int:
+        ends = list(compress(count(1), map(self._cuts.__contains__, items[:-1]))) if len(items) > _LONG_LIST else []
+        if not ends or 2 * len(ends) > len(items):
+            return self._index((kind, *items))
         parts = (items[start:end] for start, end in zip([0, *ends], [*ends, len(items)], strict=True))
-        return self._index(("join", *(self._index(("list", *part)) for part in parts)))
+        return self._list("join", [self._index((kind, *part)) for part in parts])

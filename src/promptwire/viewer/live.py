@@ -1,6 +1,5 @@
 """The questions that the served page may ask of a store."""
 
-import os
 import re
 import threading
 from collections.abc import Callable, Mapping
@@ -9,7 +8,6 @@ from contextlib import AbstractContextManager, nullcontext
 from msgspec.structs import replace
 
 from promptwire.model.errors import PromptwireError
-from promptwire.model.passage import Place
 from promptwire.model.verdict import Verdict
 from promptwire.plan.config import load_config
 from promptwire.reports.cost.breaks import cache_breaks
@@ -21,8 +19,9 @@ from promptwire.store.store import Store
 from promptwire.trace.scene import Scene
 from promptwire.viewer.answers import Answers
 from promptwire.viewer.views import TimelineView
+from promptwire.viewer.watch import Watch
 from promptwire.why.ask import why
-from promptwire.why.question import WholeFile
+from promptwire.why.question import parse
 
 TIMELINE_COLUMNS = 48
 COSTED_REQUESTS = 2_000
@@ -41,22 +40,10 @@ def _id(query: Query) -> int:
     return _optional_number(query, "id") or 0
 
 
-def _subject(typed: str, scene: Scene) -> str | Place | WholeFile:
-    """Unlike on the command line, a name stands for a file only if that file was recorded."""
-    name, line = (found[1], int(found[2])) if (found := re.fullmatch(r"(.+):(\d{1,9})", typed)) else (typed, None)
-    located = scene.snapshot.locate(name)
-    namesakes = [path for path in scene.snapshot.files if path.endswith(os.sep + name)]
-    paths = [located] if scene.snapshot.file(located) else namesakes
-    if len(paths) != 1:
-        return typed
-    return WholeFile(paths[0]) if line is None else Place(paths[0], line)
-
-
 class Live:
     def __init__(self, open_store: Callable[[], Store], harness_name: str | None = None) -> None:
-        self._open_store = open_store
         self._harness_name = harness_name
-        self._store = open_store()
+        self._watch = Watch(open_store)
         self._answers = Answers(self._store, harness_name)
         # A report on the whole store may take minutes, and must not hold up the other views.
         one_request, whole_store, free = threading.Lock(), threading.Lock(), nullcontext()
@@ -73,21 +60,24 @@ class Live:
             "cost": (whole_store, self._cost),
         }
 
+    @property
+    def _store(self) -> Store:
+        return self._watch.store
+
     def knows(self, name: str) -> bool:
         return name in self._questions
 
     def answer(self, name: str, query: Query) -> object:
         turn, answer = self._questions[name]
         with turn:
+            self._watch.look()
+            if self._answers.history is not self._store:
+                self._answers = Answers(self._store, self._harness_name)
             return answer(query)
 
     def _status(self, _: Query) -> object:
-        # The first recording may begin after the page was opened.
-        if not self._store.database.exists and os.path.exists(self._store.database.path):
-            self._store = self._open_store()
-            self._answers = Answers(self._store, self._harness_name)
         latest = self._store.record().id if self._store.page(1) else None
-        return {"last": self._store.last_id(), "latest": latest, "setting": find_setting()}
+        return {"count": self._watch.count, "edition": self._watch.edition, "latest": latest, "setting": find_setting()}
 
     def _requests(self, query: Query) -> object:
         limit = min(_optional_number(query, "limit") or 100, _MOST_RECORDS)
@@ -103,15 +93,19 @@ class Live:
             end = -(-request_id // (TIMELINE_COLUMNS - 1)) * (TIMELINE_COLUMNS - 1)
             records = self._store.page(TIMELINE_COLUMNS, before=end + 1)
         earlier = self._store.page(1, before=records[-1].id)
-        later = self._store.page(1, after=records[0].id, before=records[0].id + TIMELINE_COLUMNS)
-        later = later or self._store.page(1, after=records[0].id)
+        later = self._store.id_after(records[0].id)
         records.reverse()
-        view = self._answers.timeline(records, cache_breaks(self._answers.scene(request_id), records))
-        return replace(view, earlier=earlier[0].id if earlier else None, later=later[0].id if later else None)
+        answers = self._answers
+        view = answers.timeline(records, cache_breaks(answers.scene(request_id), records, answers.counting))
+        return replace(view, earlier=earlier[0].id if earlier else None, later=later)
 
     def _why(self, query: Query) -> Verdict:
-        scene = Scene(self._store, _id(query), self._harness_name, Disk())
-        return why(scene, _subject(query.get("text", "").strip(), scene))
+        """A file's name and lines are those that the page shows: the request's, and not today's."""
+        scene = Scene(self._store, _id(query), self._harness_name)
+        question = parse(scene, query.get("text", "").strip())
+        if isinstance(question, str):
+            scene = Scene(self._store, _id(query), self._harness_name, Disk(scene.snapshot.setting.cwd))
+        return why(scene, question)
 
     def _cost(self, _: Query) -> Cost:
         *records, oldest = self._store.page(COSTED_REQUESTS + 1) or [self._store.record()]

@@ -11,7 +11,7 @@ from promptwire.model.errors import PromptwireError
 from promptwire.model.history import History, Record
 from promptwire.record.masking import Masker
 from promptwire.reports.cost.prices import Prices
-from promptwire.reports.cost.report import cost
+from promptwire.reports.cost.report import Cost, Costing
 from promptwire.reports.coverage.ledger import IndexedHistory
 from promptwire.reports.coverage.measure import coverage
 from promptwire.text.display import plural
@@ -77,12 +77,10 @@ def _add_reports(
     archive: Archive,
     answers: Answers,
     records: Sequence[Record],
-    latest: Record,
-    prices: Prices | None,
+    costs: Cost,
     redaction: Redaction | None,
     paths: set[str],
 ) -> None:
-    costs = cost(answers.scene(latest.id), records, prices)
     costs = redaction.cost(costs) if redaction else costs
     timeline = answers.timeline(records[-TIMELINE_COLUMNS:], costs.breaks)
     covered = coverage(cast(IndexedHistory, _Selection(answers.history, records)))
@@ -112,6 +110,7 @@ def export_html(
     answers = Answers(history, within={record.id for record in records})
     paths: set[str] = set()
     opened = []
+    costing = Costing(answers.scene(records[0].id), prices, answers.counting)
     for done, record in enumerate(records, 1):
         try:
             paths.update(_add_request(archive, answers, record.id, redaction))
@@ -119,10 +118,11 @@ def export_html(
         except PromptwireError as error:  # damaged
             for name in ("request", "diff", "assembly"):
                 archive.add(name, record.id, answer={"problem": error.problem, "fix": error.fix})
+        costing.add([record])  # now, while the request is still open
         if progress:
             progress(done, len(records))
     latest = next((record for record in reversed(opened) if record.kind == "main"), None) or (opened or records)[-1]
-    _add_reports(archive, answers, records, latest, prices, redaction, paths)
+    _add_reports(archive, answers, records, costing.report(len(records)), redaction, paths)
     archive.add("records", answer=[without_question(record) if redaction else record for record in reversed(records)])
     contents = _contents(len(records), len(paths), conversation)
     status = {"latest": latest.id, "setting": history.snapshot(latest.snapshot).setting, "stages": STAGE_OF}

@@ -41,7 +41,7 @@ class Redaction:
 
     def request(self, scene: Scene, view: RequestView) -> RequestView:
         if scene.harness:
-            self._loaded.update(instruction_files(scene, scene))
+            self._loaded.update(instruction_files(scene))
         prompts = (block for block in view.blocks if block.role in _PROMPT_ROLES)
         self.files |= self._loaded | {span.path for block in prompts for span in block.spans if span.path}
         self.files.update(file.path for file in view.files if not file.tokens)

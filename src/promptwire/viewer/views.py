@@ -7,9 +7,10 @@ from promptwire.model.passage import Place
 from promptwire.model.request import BlockKind, Role
 from promptwire.model.verdict import Lines, Span
 from promptwire.reports.cost.breaks import Break
+from promptwire.reports.counting import Total
 from promptwire.reports.diagram import Edge, Node
 from promptwire.reports.diff.report import Change, Diff
-from promptwire.reports.file_states import Standing
+from promptwire.reports.file_states import FileState
 from promptwire.reports.timeline import Row
 
 
@@ -47,7 +48,8 @@ class RequestView(Struct, frozen=True):
     left: list[Change]  # instructions that the previous request had, and a fault has taken away
     gaps: tuple[str, ...]
     reply: ReplyView | None
-    files: list[Standing]
+    files: list[FileState]
+    sources: list[Total]
 
 
 class FileView(Struct, frozen=True):
@@ -68,6 +70,7 @@ class AssemblyView(Struct, frozen=True):
     record: Record
     nodes: list[Node]
     edges: list[Edge]
+    tokens: int  # of all the sources
 
 
 class TimelineView(Struct, frozen=True):

@@ -69,6 +69,16 @@ def usage(prompt: Any, output: Any = 0, cache_read: Any = 0, cache_write: Any = 
     return Usage(count(prompt), count(output), count(cache_read), count(cache_write)) if count(prompt) else None
 
 
+def output_tokens(counts: Json, prompt_field: str, output_field: str) -> int:
+    """With reasoning. Most servers count that inside the output; xAI counts it beside, as its total shows."""
+    output, reasoning = (
+        count(counts.get(output_field)),
+        count(dig(counts, f"{output_field}_details", "reasoning_tokens")),
+    )
+    is_beside = count(counts.get("total_tokens")) >= count(counts.get(prompt_field)) + output + reasoning
+    return output + reasoning if is_beside else output
+
+
 def tool_call(name: Any, arguments: Any, call_id: Any = "", namespace: Any = "") -> ToolCall:
     parsed = load(arguments or "{}") if isinstance(arguments, str) else arguments or {}
     return ToolCall(

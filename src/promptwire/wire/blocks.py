@@ -74,6 +74,11 @@ class Blocks:
         self._called: dict[str, str] = {}  # tool names by call id
         self._latest = self.messages
 
+    @property
+    def _has_begun(self) -> bool:
+        """Whether the conversation has. Every format reads its list of tools before it."""
+        return not all(block.instructs for block in self.messages)
+
     def text(self, role: Role, text: Any) -> None:
         if role == "tool":
             self.result(text)
@@ -102,12 +107,13 @@ class Blocks:
     def tool(self, name: Any, description: Any, schema: Any, deferred: Any = False) -> None:
         text = "\n".join(part for part in (string(name), as_text(description), as_text(schema)) if part)
         self._latest = self.tools
-        self.tools.append(Block("tools", text, "tool-definition", string(name), deferred=bool(deferred)))
+        tool = Block("tools", text, "tool-definition", string(name), deferred=bool(deferred), appended=self._has_begun)
+        self.tools.append(tool)
 
     def tool_group(self, name: Any, description: Any) -> None:
         """The model reads a group's heading, but cannot call it."""
         text = "\n".join(part for part in (string(name), as_text(description)) if part)
-        self.tools.append(Block("tools", text, name=string(name)))
+        self.tools.append(Block("tools", text, name=string(name), appended=self._has_begun))
 
     def reply_schema(self, schema: Any) -> None:
         """The model reads a reply schema's descriptions, so they count as sent."""
@@ -124,7 +130,10 @@ class Blocks:
             blocks[:] = [replace(block, transient=True) for block in blocks]
 
     def undefer(self, name: Any) -> None:
-        self.tools[:] = [replace(tool, deferred=False) if tool.name == name else tool for tool in self.tools]
+        self.tools[:] = [
+            replace(tool, deferred=False, appended=True) if tool.name == name and tool.deferred else tool
+            for tool in self.tools
+        ]
 
     def finish(self) -> tuple[Block, ...]:
         return in_order(self.messages, self.tools)

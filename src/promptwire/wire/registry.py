@@ -154,9 +154,12 @@ def caching(request: Request) -> Caching:
 
 
 def cache_order(request: Request) -> list[int]:
-    """The indexes of the blocks in the order that the provider caches them, without those outside the prompt."""
+    """The indexes of the blocks in the order that the provider caches them, without those outside the prompt.
+
+    Tools that a search loaded are left out too: they follow the search, and change nothing before it.
+    """
     blocks = request.blocks
-    indexes = [index for index, block in enumerate(blocks) if reaches_prompt(block)]
+    indexes = [index for index, block in enumerate(blocks) if reaches_prompt(block) and not block.appended]
     if caching(request).tools_first:
         indexes.sort(key=lambda index: blocks[index].role != "tools")
     return indexes

@@ -1,7 +1,7 @@
 """Makes the README's picture of the viewer, from a real run.
 
 python -m tests.real.viewer.screenshot            writes docs/viewer.png
-python -m tests.real.viewer.screenshot FOLDER     writes every view there: light and dark, laptop and half width
+python -m tests.real.viewer.screenshot FOLDER     writes every view there: light and dark, at three widths
 """
 
 import sys
@@ -45,7 +45,7 @@ def main(folder=None):
             if folder is None:
                 shoot(browser, f"{url}#/{routes(project)['file']}", README_PICTURE, "light", 1360, scale=1.5)
                 return
-            for (name, route), scheme, width in product(routes(project).items(), ("light", "dark"), (1440, 720)):
+            for (name, route), scheme, width in product(routes(project).items(), ("light", "dark"), (1440, 720, 390)):
                 shoot(browser, f"{url}#/{route}", Path(folder, f"{name}-{scheme}-{width}.png"), scheme, width)
 
 

@@ -199,3 +199,23 @@ def test_hermes_with_a_deployed_skill_and_a_sub_agent(page, project):
         expect(body.locator(".cell.whole")).not_to_have_count(0)
         expect(page.locator(".marks .agent", has_text="sub")).not_to_have_count(0)
         page.goto("about:blank")
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_each_view_fits_a_phone(page, url, view):
+    page.set_viewport_size({"width": 390, "height": 800})
+    visit(page, f"{url}#/{view}/{SWITCH}")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator("main").bounding_box()["width"] > 350
+
+
+def test_a_long_paste_is_asked_whole_or_refused(page, ferry):
+    with serving(ferry) as served:
+        visit(page, f"{served}#/ask/{SWITCH - 1}")
+        page.get_by_label("Sentence").fill(RULE + " " * 5_000 + "And then some words that never went out.")
+        page.keyboard.press("Enter")
+        expect(page.locator(".verdict h2")).to_contain_text("Not sent")
+        page.get_by_label("Sentence").fill("word " * 20_000)
+        page.keyboard.press("Enter")
+        expect(page.locator(".alert")).to_contain_text("too long")
+        page.goto("about:blank")

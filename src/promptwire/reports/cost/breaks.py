@@ -1,10 +1,9 @@
 """Cache breaks: text that the provider had already read, and had to read again."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 from msgspec import Struct
 
@@ -13,8 +12,11 @@ from promptwire.model.passage import Place
 from promptwire.reports.cost.divergence import Divergence, Reason, is_standing
 from promptwire.reports.cost.ledger import Ledger, Sheet
 from promptwire.reports.cost.prices import MILLION, Prices
+from promptwire.reports.counting import Counting
+from promptwire.reports.diff.align import shared_length
 from promptwire.text import tokens
 from promptwire.trace.scene import Scene
+from promptwire.wire.quirks import cache_minimum
 
 # Providers cache in steps, and never the very end, so a smaller shortfall than this is no miss.
 _LEAST_MISS, _LEAST_MISS_SHARE = 256, 0.2
@@ -37,10 +39,10 @@ class Break(Struct, frozen=True):
     offset: int | None = None
 
 
-def cache_breaks(scene: Scene, records: Sequence[Record], prices: Prices | None = None) -> list[Break]:
+def cache_breaks(scene: Scene, records: Sequence[Record], counting: Counting | None = None) -> list[Break]:
     """`scene` is any scene of the history."""
     finder = BreakFinder()
-    return [found for sheet in Ledger(scene, prices or Prices()).sheets(records) if (found := finder.follow(sheet))]
+    return [found for sheet in Ledger(scene, Prices(), counting).sheets(records) if (found := finder.follow(sheet))]
 
 
 class BreakFinder:
@@ -63,12 +65,14 @@ class BreakFinder:
             del self._conversations[next(iter(self._conversations))]
         if len(self._cached) > _KEPT_PREFIXES:
             self._cached.clear()
-        ends = [sheet.prefixes[mark] for mark in sheet.marks] if _by_marks(sheet) else sheet.prefixes
-        self._cached.update(dict.fromkeys(ends, record.time + sheet.lifetime))
+        if _by_marks(sheet):
+            self._cached |= {sheet.prefixes[at]: record.time + sheet.blocks[at].cache_seconds for at in sheet.marks}
+        else:
+            self._cached.update(zip(sheet.prefixes, repeat(record.time + sheet.lifetime)))
         return found
 
     def _compare(self, previous: Sheet, sheet: Sheet) -> Break | None:
-        position = _shared_length(previous.keys, sheet.keys)
+        position = shared_length(previous.keys, sheet.keys)
         if previous.record.model != sheet.record.model:
             detail = f"the model changed from {previous.record.model} to {sheet.record.model}"
             lost = self._lost(previous, sheet, self._kept(sheet), _reusable(previous, sheet, 0))
@@ -80,7 +84,7 @@ class BreakFinder:
         if end <= position:
             return _unexplained(previous, sheet, position)
         old, new = previous.blocks[position].text, sheet.blocks[position].text
-        offset = _shared_length(old, new)
+        offset = shared_length(old, new)
         kept = self._kept(sheet)
         if not _by_marks(sheet):
             kept = max(kept, sheet.starts[position] + tokens.count(new[:offset]))
@@ -107,10 +111,6 @@ class BreakFinder:
             return (lost, False) if lost > 0 and kept < sheet.starts[end] else None
         lost = sheet.starts[end] - kept
         return (lost, True) if lost > 0 else None
-
-
-def _shared_length(first: Sequence[object], second: Sequence[object]) -> int:
-    return bisect_left(range(min(len(first), len(second))), True, key=lambda at: first[: at + 1] != second[: at + 1])
 
 
 def _by_marks(sheet: Sheet) -> bool:
@@ -199,6 +199,8 @@ def _priced(
     dollars = count * (sheet.write_rate - sheet.price.cache_read) / MILLION if sheet.price and not estimated else None
     if sheet.caching.needs_marks and not sheet.marks:
         detail += "; with no cache mark, nothing is cached anyway"
+    elif sheet.prompt_tokens < (least := cache_minimum(sheet.record.model)) and not sheet.shows_caching:
+        detail, dollars = detail + f"; this model caches no prompt under {least:,} tokens anyway", None
     elif block is not None and _by_marks(sheet) and _expired(previous, sheet):
         detail, dollars = detail + "; the cache had expired anyway", None
     path, line = (place.path, place.line) if place else (None, None)

@@ -127,9 +127,10 @@ def edit_cost(
         touched.update({path for change in found.values() for path in change.growth})
         for position, change in found.items():
             growth.update(change.growth)
-            dollars -= sum(change.growth.values()) * sheet.token_price(position)
+            dollars -= sum(change.growth.values()) * sheet.token_price(*sheet.starts[position : position + 2])
         if sheet.price and sheet.price.input:
-            sends += sheet.token_price(min(found)) * MILLION / sheet.price.input / sheet.scale
+            first = min(found)
+            sends += sheet.token_price(*sheet.starts[first : first + 2]) * MILLION / sheet.price.input / sheet.scale
     days, requests = days_covered(counted), max(sum(record.kind != "side" for record in counted), 1)
     live = [each for each in latest.values() if each[0].record.model in caching]
     rewrite_tokens, rewrite_dollars = _rewrite(live)

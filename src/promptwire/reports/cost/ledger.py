@@ -1,39 +1,39 @@
 """Each request as its provider's cache sees it: blocks in cache order, with their tokens, sources and prices."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
+from operator import xor
 
-from msgspec import Struct
+from msgspec.structs import replace
 
 from promptwire.model.errors import PromptwireError
 from promptwire.model.history import Record
-from promptwire.model.outline import outline
 from promptwire.model.request import Block, Usage
-from promptwire.reports.cost.prices import MILLION, Price, Prices
-from promptwire.text import tokens
-from promptwire.trace.blame import trace_block
+from promptwire.reports.cost.prices import Price, Prices
+from promptwire.reports.counting import BATCH_BLOCKS, Batch, Counting
 from promptwire.trace.scene import Scene
-from promptwire.wire import quirks, registry
+from promptwire.wire import billing, quirks, registry
 
 Progress = Callable[[int, int], None]
 
 DAY = 86_400
-SHORTEST_SAMPLE = 3_600  # seconds of traffic, below which a daily figure would be invented
+HOUR = 3_600
+SHORTEST_SAMPLE = HOUR  # of traffic, below which a daily figure would be invented
 # Another maker's vocabulary can give this many times our count. Beyond it, the tokens are of something not recorded.
-_MOST_SCALE = 1.7
-_KEPT_BLOCKS = 100_000
-
-HARNESS, TOOLS, CONVERSATION = "harness text", "tool definitions", "conversation"
+MOST_SCALE = 1.7
 
 
-class Holder(Struct, frozen=True):
-    """Whom some tokens are charged to: a file, or else one of the kinds of text that have none."""
+class _Columns:
+    """What a sheet needs of a batch, in lists that are quick to join."""
 
-    name: str
-    is_file: bool = False
-    conditional: bool = False
+    def __init__(self, batch: Batch) -> None:
+        self.blocks = [each.block for each in batch.blocks]
+        self.keys = [each.key for each in batch.blocks]
+        self.sizes = [each.tokens for each in batch.blocks]
+        self.marks = [offset for offset, block in enumerate(self.blocks) if block.cache_seconds]
+        self.instructions = [block.text for block in self.blocks if block.instructs]
+        self.keeps_order = all(each.in_prompt and each.block.role != "tools" for each in batch.blocks)
 
 
 class Sheet:
@@ -43,123 +43,145 @@ class Sheet:
         self.scene = scene
         self.record = scene.record
         self.caching = registry.caching(scene.request)
-        self.order = registry.cache_order(scene.request)
-        self.blocks: list[Block] = [scene.request.blocks[index] for index in self.order]
-        self.keys = outline(self.blocks)
-        self.usage: Usage | None = None if self.record.stand_in else self.record.usage
-        self._ledger = ledger
+        self._prices = ledger.prices
+        batches = ledger.counting.batches(scene)
+        # Only the batches up to the last tool definition are put in another order.
+        cut = max((at for at, batch in enumerate(batches, 1) if not ledger.columns(batch).keeps_order), default=0)
+        head = [each for batch in batches[:cut] for each in batch.blocks]
+        order = registry.cache_order(replace(scene.request, blocks=scene.request.blocks[: len(head)]))
+        self.order = [*order, *range(len(head), len(scene.request.blocks))]
+        ordered = [head[index] for index in order]
+        self.batches = [Batch(ordered[at : at + BATCH_BLOCKS]) for at in range(0, len(ordered), BATCH_BLOCKS)]
+        self._columns = [*map(_Columns, self.batches), *map(ledger.columns, batches[cut:])]
+        self.batches += batches[cut:]
+        # Tools that a search loaded have no position. Their tokens count as the first, which are cached.
+        self.appended = Batch([each for each in head if each.in_prompt and each.block.appended])
+        self.keys = list(chain.from_iterable(each.keys for each in self._columns))
+        sizes = chain.from_iterable(each.sizes for each in self._columns)
+        self.starts = list(accumulate(sizes, initial=self.appended.tokens))  # before each position, and lastly in all
+        self.passes = _passes(scene)
+        self.usage: Usage | None = self.passes[0].usage if self.passes else None
 
     @cached_property
-    def starts(self) -> list[int]:
-        """How many tokens come before each position, and lastly in all."""
-        return list(accumulate(self._ledger.sizes(self), initial=0))
+    def blocks(self) -> list[Block]:
+        return list(chain.from_iterable(each.blocks for each in self._columns))
 
     @cached_property
     def prefixes(self) -> list[int]:
         """For each position, a key for all the blocks up to and including it."""
-        return list(accumulate(self.keys, lambda prefix, key: hash((prefix, key)), initial=hash(self.record.model)))[1:]
+        return list(accumulate(map(hash, enumerate(self.keys)), xor, initial=hash(self.record.model)))[1:]
 
     @cached_property
     def instructions(self) -> str:
-        return self.scene.request.instructions
+        return "\n\n".join(text for each in self._columns for text in each.instructions)
 
     @cached_property
     def marks(self) -> list[int]:
-        return [position for position, block in enumerate(self.blocks) if block.cache_seconds]
+        firsts = accumulate((len(each.keys) for each in self._columns), initial=0)
+        return [first + mark for first, each in zip(firsts, self._columns, strict=False) for mark in each.marks]
 
     @property
     def lifetime(self) -> int:
-        return max((self.blocks[mark].cache_seconds for mark in self.marks), default=self.caching.seconds)
+        """Of the whole cached prefix, in seconds. An earlier mark may have a longer one."""
+        return self.blocks[self.marks[-1]].cache_seconds if self.marks else self.caching.seconds
 
     @property
     def prompt_tokens(self) -> int:
         return self.usage.prompt if self.usage else self.starts[-1]
 
-    @property
+    @cached_property
     def scale(self) -> float:
         """The provider's tokens for each of ours."""
-        return min(self.prompt_tokens / max(self.starts[-1], 1), _MOST_SCALE)
+        return min(self.prompt_tokens / max(self.starts[-1], 1), MOST_SCALE)
 
     @property
     def shows_caching(self) -> bool:
         return bool(self.usage and self.usage.cache_read + self.usage.cache_write)
 
+    def price_of(self, billed: billing.Pass) -> Price | None:
+        listed = quirks.is_billed_by_token(self.scene.request)
+        return self._prices.of(self.record, billed.usage.prompt, listed, billed.model, billed.tier)
+
     @cached_property
     def price(self) -> Price | None:
-        return self._ledger.prices.of(self.record, self.prompt_tokens, quirks.is_billed_by_token(self.scene.request))
+        return self.price_of(self.passes[0] if self.passes else billing.Pass(Usage(self.prompt_tokens)))
+
+    @cached_property
+    def long_cache_write(self) -> float:
+        """How many of the tokens written to the cache stay there for an hour. They come before the others."""
+        if self.usage is None:
+            return 0
+        if (told := self.passes[0].long_cache_write) is not None:
+            return min(told, self.usage.cache_write)
+        long = [mark for mark in self.marks if self.blocks[mark].cache_seconds >= HOUR]
+        if not long or long[-1] == self.marks[-1]:
+            return self.usage.cache_write if long else 0
+        return min(max(self.starts[long[-1] + 1] * self.scale - self.usage.cache_read, 0), self.usage.cache_write)
 
     @property
     def write_rate(self) -> float:
-        """What a million tokens cost when they miss the cache and enter it."""
+        """What a million tokens cost, on average, when they miss the cache and enter it."""
         if self.price is None:
             return 0
         if self.usage and not self.usage.cache_write:
             return self.price.input
-        return self.price.long_cache_write if self.lifetime >= 3_600 else self.price.cache_write
+        long = self.long_cache_write / self.usage.cache_write if self.usage else self.lifetime >= HOUR
+        return long * self.price.long_cache_write + (1 - long) * self.price.cache_write
+
+    @cached_property
+    def rate_changes(self) -> list[float]:
+        """The counts of our tokens at which the price of the next one changes."""
+        usage = self.usage or Usage(0)
+        ends = usage.cache_read, usage.cache_read + self.long_cache_write, usage.cache_read + usage.cache_write
+        return [end / (self.scale or 1) for end in ends]
 
     def dollars_until(self, billed: float) -> float:
-        """The cost of the first `billed` tokens. Cached tokens come first, then those written to the cache."""
-        if self.price is None:
-            return 0
-        usage = self.usage or Usage(0)
-        read = min(billed, usage.cache_read)
-        written = min(billed - read, usage.cache_write)
-        plain = billed - read - written
-        return (read * self.price.cache_read + written * self.write_rate + plain * self.price.input) / MILLION
+        """The cost of the provider's first `billed` tokens."""
+        return self.price.of_prompt(self.usage or Usage(0), self.long_cache_write, billed) if self.price else 0
 
-    def token_price(self, position: int) -> float:
-        """Dollars for one of our tokens in the block at this position."""
-        start, end = self.starts[position], max(self.starts[position + 1], self.starts[position] + 1)
+    def token_price(self, start: int, end: int) -> float:
+        """Dollars for one of our tokens between these two counts of them."""
+        end = max(end, start + 1)
         return (self.dollars_until(end * self.scale) - self.dollars_until(start * self.scale)) / (end - start)
 
 
-class Ledger:
-    """Counts and traces each distinct block once. `scene` is any scene of the history."""
+def _passes(scene: Scene) -> list[billing.Pass]:
+    """Read from the reply and not from the record, which holds only the totals."""
+    record = scene.record
+    if record.stand_in or record.usage is None:
+        return []
+    return billing.passes(scene.history.exchange(record.id)) or [billing.Pass(record.usage)]
 
-    def __init__(self, scene: Scene, prices: Prices) -> None:
+
+class Ledger:
+    """`scene` is any scene of the history."""
+
+    def __init__(self, scene: Scene, prices: Prices, counting: Counting | None = None) -> None:
         self.prices = prices
+        self.counting = counting or Counting()
+        self.columns = lru_cache(1024)(_Columns)
         self.unreadable = 0
         self._scene = scene
-        self._sizes: dict[int, int] = {}
-        self._shares: dict[tuple[int, str | None, int], list[tuple[Holder, int]]] = {}
 
     def sheets(self, records: Sequence[Record], progress: Progress | None = None) -> Iterator[Sheet]:
-        """Requests that the provider refused cost nothing and are left out. Damaged ones are counted."""
+        """Damaged requests are counted, and left out."""
         for done, record in enumerate(records):
             if progress:
                 progress(done, len(records))
-            if record.status >= 400:
-                continue
             try:
-                sheet = Sheet(self._scene.at(record.id), self)
+                sheet = self.sheet(self._scene.at(record.id))
             except PromptwireError:
                 self.unreadable += 1
                 continue
-            if sheet.blocks and (sheet.scene.request.generates or sheet.usage):
+            if sheet:
                 yield sheet
 
-    def sizes(self, sheet: Sheet) -> list[int]:
-        if len(self._sizes) > _KEPT_BLOCKS:
-            self._sizes.clear()
-        fresh = {key: block.text for key, block in zip(sheet.keys, sheet.blocks, strict=True) if key not in self._sizes}
-        self._sizes.update(zip(fresh, tokens.count_each(list(fresh.values())), strict=True))
-        return [self._sizes[key] for key in sheet.keys]
-
-    def shares(self, sheet: Sheet, position: int) -> list[tuple[Holder, int]]:
-        """The tokens of one block, by holder."""
-        key = sheet.record.snapshot, sheet.record.harness, sheet.keys[position]
-        if key not in self._shares:
-            if len(self._shares) > _KEPT_BLOCKS:
-                self._shares.clear()
-            block, spans = sheet.blocks[position], trace_block(sheet.scene, sheet.order[position])
-            counts = tokens.count_each([block.text[span.start : span.end] for span in spans])
-            shares: Counter[Holder] = Counter()
-            for span, count in zip(spans, counts, strict=True):
-                unsourced = TOOLS if block.role == "tools" else HARNESS if span.origin == "harness" else CONVERSATION
-                conditional = span.conditional if span.path else unsourced == CONVERSATION
-                shares[Holder(span.path or unsourced, bool(span.path), conditional)] += count
-            self._shares[key] = list(shares.items())
-        return self._shares[key]
+    def sheet(self, scene: Scene) -> Sheet | None:
+        """None for a request that cost nothing: one that the provider refused, or with no prompt to answer."""
+        if scene.record.status >= 400:
+            return None
+        sheet = Sheet(scene, self)
+        return sheet if sheet.keys and (scene.request.generates or sheet.usage) else None
 
 
 def days_covered(records: Sequence[Record]) -> float | None:

@@ -2,15 +2,20 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import compress, count
+from operator import ne
+from typing import Any
 
 from msgspec import Struct
 
 _WORD = re.compile(r"[A-Za-z0-9\u00c0-\u1fff]+|\s+|.", re.DOTALL)
 _MOST_WORDS = 2_000
+_QUICK_LENGTH = 200  # difflib takes under a millisecond for a sequence this short
 
 Marks = tuple[tuple[int, int], ...]
+Key = Callable[[Any], Hashable] | None
 
 
 class Alignment(Struct):
@@ -22,27 +27,57 @@ class Alignment(Struct):
     gaps: list[tuple[range, range]]  # the stretches that stand in each other's place
 
 
-def _gaps(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[range, range]]:
-    shorter = min(len(old), len(new))
-    head = next((at for at in range(shorter) if old[at] != new[at]), shorter)
-    tail = next((at for at in range(shorter - head) if old[-1 - at] != new[-1 - at]), shorter - head)
-    matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail])
+def _first_difference(old: Iterable[object], new: Iterable[object], default: int) -> int:
+    return next(compress(count(), map(ne, old, new)), default)
+
+
+def shared_length(old: Sequence[object], new: Sequence[object]) -> int:
+    """How many items the two start with in common."""
+    return len(old) if new[: len(old)] == old else _first_difference(old, new, min(len(old), len(new)))
+
+
+def _main_run(old: Sequence[Hashable], new: Sequence[Hashable]) -> tuple[int, int, int] | None:
+    """Where a run that is most of `old` starts in each, and its length: the history between a clock and a new turn."""
+    middle = len(old) // 2
+    if len(old) < _QUICK_LENGTH or old[middle] not in new:
+        return None
+    twin = new.index(old[middle])
+    before, after = shared_length(old[:middle][::-1], new[:twin][::-1]), shared_length(old[middle:], new[twin:])
+    return (middle - before, twin - before, before + after) if before + after > middle else None
+
+
+def _gaps(
+    old: Sequence[Hashable], new: Sequence[Hashable], key: Key = None, at: int = 0, new_at: int = 0
+) -> list[tuple[range, range]]:
+    """`at` and `new_at` are added to the indexes."""
+    head = shared_length(old, new)
+    old, new, at, new_at = old[head:], new[head:], at + head, new_at + head
+    tail = shared_length(old[::-1], new[::-1])
+    old, new = old[: len(old) - tail], new[: len(new) - tail]
+    if run := _main_run(old, new):
+        start, new_start, length = run
+        rest = old[start + length :], new[new_start + length :], key, at + start + length, new_at + new_start + length
+        return _gaps(old[:start], new[:new_start], key, at, new_at) + _gaps(*rest)
+    if key:
+        return _gaps(list(map(key, old)), list(map(key, new)), None, at, new_at)
     return [
-        (range(head + old_start, head + old_end), range(head + new_start, head + new_end))
-        for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes()
+        (range(at + old_start, at + old_end), range(new_at + new_start, new_at + new_end))
+        for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes()
         if tag != "equal"
     ]
 
 
-def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> Alignment:
-    result = Alignment([], [], [], _gaps(old, new))
+def align(old: Sequence[Hashable], new: Sequence[Hashable], key: Key = None) -> Alignment:
+    """Items are the same if their keys are."""
+    result = Alignment([], [], [], _gaps(old, new, key))
+    key = key or (lambda item: item)
     unclaimed: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for gone, _ in result.gaps:
         for index in gone:
-            unclaimed[old[index]].append(index)
+            unclaimed[key(old[index])].append(index)
     for gone, come in result.gaps:
         for index in come:
-            if not (twins := unclaimed[new[index]]):
+            if not (twins := unclaimed[key(new[index])]):
                 result.entered.append(index)
             # The matcher passes over what is very common; within one gap, that has not moved.
             elif (twin := twins.popleft()) not in gone:

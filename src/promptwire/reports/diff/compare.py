@@ -1,7 +1,9 @@
 """Makes the diff of two scenes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import attrgetter
 from typing import get_args
 
 from msgspec.structs import replace
@@ -9,7 +11,7 @@ from msgspec.structs import replace
 from promptwire.model.errors import PromptwireError
 from promptwire.model.history import History, Record
 from promptwire.model.passage import Place
-from promptwire.model.request import Block, Role
+from promptwire.model.request import Role
 from promptwire.model.verdict import Span
 from promptwire.reports.diff.align import Alignment, align, differences, likeness
 from promptwire.reports.diff.report import Change, Diff, Kind
@@ -20,6 +22,7 @@ _LIKE_ENOUGH = 0.5
 _NEIGHBOURS = 12  # how many rows ahead a new wording is looked for
 _EXPLAINED = 5
 _NEARBY = 200
+_MESSAGE_ROLES = ("user", "assistant", "tool")
 
 
 def _candidates(history: History, record: Record) -> Iterator[Record]:
@@ -54,18 +57,15 @@ def pair_ending_at(history: History, request_id: int | None) -> tuple[int, int]:
 
 
 def align_blocks(before: Scene, after: Scene) -> Alignment:
-    old, new = ([(block.role, block.name, block.text) for block in scene.request.blocks] for scene in (before, after))
-    return align(old, new)
+    return align(before.request.blocks, after.request.blocks, attrgetter("role", "name", "text"))
 
 
 def _change(kind: Kind, scene: Scene, row: Row, span: Span | None = None) -> Change:
     span = span or row.span()
     line, end_line = lines_of(scene, row, span)
-    return Change(kind, row.index, row.block.role, span.origin, row.text, row.block.name, span.path, line, end_line)
-
-
-def _is_prompt(block: Block) -> bool:
-    return block.instructs or block.role == "tools"
+    source = span.path, line, end_line
+    lines_in = scene.record.id if span.path else None
+    return Change(kind, row.index, row.block.role, span.origin, row.text, row.block.name, *source, lines_in=lines_in)
 
 
 def _fit(old: Row, new: Row) -> float:
@@ -185,13 +185,15 @@ def _explained(before: Scene, after: Scene, change: Change) -> Change:
     except PromptwireError:
         return change
     known = verdict.verdict == "lost" and verdict.cause != "unknown"
-    return replace(change, cause=verdict.cause, fix=verdict.fix) if known else change
+    lines_in = after.record.id if same_file else before.record.id
+    return replace(change, cause=verdict.cause, fix=verdict.fix, lines_in=lines_in) if known else change
 
 
-def _notes(before: Scene, after: Scene) -> Iterator[str]:
-    was, now = before.request.instructions, after.request.instructions
-    if was != now and was.split() == now.split():
-        yield "the system prompts differ in spacing or line breaks alone"
+def _notes(before: Scene, after: Scene, blocks: Alignment) -> Iterator[str]:
+    if any(after.request.blocks[index].instructs for index in blocks.entered):
+        was, now = before.request.instructions, after.request.instructions
+        if was != now and was.split() == now.split():
+            yield "the system prompts differ in spacing or line breaks alone"
     for label in ("model", "agent", "conversation"):
         was, now = getattr(before.record, label), getattr(after.record, label)
         if was != now:
@@ -207,6 +209,7 @@ def diff(before: Scene, after: Scene) -> Diff:
         if change.kind == "left" and before.record.id < after.record.id:
             changes[position] = _explained(before, after, change)
     differing = {*blocks.entered, *(index for _, index in blocks.moved)}
-    same = [block for index, block in enumerate(after.request.blocks) if index not in differing]
-    messages = sum(not _is_prompt(block) for block in same)
-    return Diff(before.record.id, after.record.id, tuple(changes), len(same), messages, tuple(_notes(before, after)))
+    same = Counter(map(attrgetter("role"), after.request.blocks))
+    same.subtract(after.request.blocks[index].role for index in differing)
+    messages, notes = sum(same[role] for role in _MESSAGE_ROLES), tuple(_notes(before, after, blocks))
+    return Diff(before.record.id, after.record.id, tuple(changes), same.total(), messages, notes)

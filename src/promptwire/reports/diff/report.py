@@ -30,6 +30,7 @@ class Change(Struct, frozen=True):
     old_role: Role | None = None  # `moved`: the role that it had, if that was another
     cause: Cause | None = None  # `left`: what `why` says of it in the second request
     fix: str | None = None
+    lines_in: int | None = None  # a request whose version of the file has this text at `line`
 
 
 class Diff(Struct, frozen=True):

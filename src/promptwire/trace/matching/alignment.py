@@ -1,11 +1,10 @@
 """Finds what a block holds of a document. The result depends on those two alone, and on no other file."""
 
-import re
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from promptwire.text.fold import Folded, has_same_backslashes
-from promptwire.text.phrases import occurrences, words
+from promptwire.text.phrases import occurrences, struck_out, words
 from promptwire.trace.matching.brief import Briefs
 from promptwire.trace.matching.index import SeedIndex
 from promptwire.trace.matching.runs import Run, Segment, grow, trim
@@ -21,7 +20,6 @@ _WORDLESS = 200
 BESIDE = 100
 # How many lines above and below a run are tried.
 _NEIGHBOURS = 8
-_STRUCK = r"~~(?<!~~~)[^\s~].{0,1000}?(?<=[^\s~])~~(?!~)|<(?:del|s|strike)>.{0,1000}?</(?:del|s|strike)>"
 
 
 def _is_clean_edge(wire: Folded, offset: int, outside: str) -> bool:
@@ -89,12 +87,6 @@ def _neighbours(runs: list[Run], wire: Folded) -> Iterator[Run]:
                     yield short
 
 
-def _struck_out(folded: Folded) -> list[tuple[int, int]]:
-    text = folded.text
-    has_marks = "~~" in text or "</del>" in text or "</s>" in text or "</strike>" in text
-    return [found.span() for found in re.finditer(_STRUCK, text)] if has_marks else []
-
-
 def _faithful_parts(run: Run, wire: Folded, struck: list[tuple[int, int]]) -> Iterator[Run]:
     """The run without the units that the block strikes out, or gives with other backslashes."""
     source = run.source
@@ -149,7 +141,7 @@ class Aligner:
                 runs += list(_neighbours(runs, wire))
         for run in list(self._briefs.runs(wire, found)):
             found[run.source.document].append(run)
-        struck = _struck_out(wire)
+        struck = struck_out(wire)
         return {
             document: [part for run in runs for part in _faithful_parts(run, wire, struck)]
             for document, runs in found.items()

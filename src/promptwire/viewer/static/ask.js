@@ -6,7 +6,6 @@ import { fileHref, go, href } from "./routes.js";
 import { pathLabel, prose, short } from "./text.js";
 import { facts, fixLine, heading, recordTitle, tag } from "./widgets.js";
 
-const LONGEST_QUESTION = 4000;
 const STAGES = {
   source: "Written",
   deploy: "Deployed",
@@ -84,7 +83,6 @@ export async function askView(id, { text = "" }) {
   const field = h("textarea", {
     rows: 2,
     dir: "auto",
-    maxlength: LONGEST_QUESTION,
     placeholder: "Paste a sentence from a prompt, or type FILE:LINE",
     "aria-label": "Sentence",
     onkeydown: (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event),
@@ -96,7 +94,7 @@ export async function askView(id, { text = "" }) {
     go(href("ask", id, { text: field.value.trim().toWellFormed() }));
   }
 
-  const asked = text.trim() && load("why", { id, text: text.slice(0, LONGEST_QUESTION) });
+  const asked = text.trim() && load("why", { id, text });
   const answer = asked
     ? await asked.then(
         (verdict) => verdictNode(verdict, id),

@@ -3,8 +3,8 @@
 import { load } from "./data.js";
 import { h, svg } from "./dom.js";
 import { fileHref } from "./routes.js";
-import { pathLabel, plural } from "./text.js";
-import { causeTone, recordHeading, swatch, tag, tint } from "./widgets.js";
+import { number, pathLabel, plural } from "./text.js";
+import { beyondSources, causeTone, recordHeading, swatch, tag, tint } from "./widgets.js";
 
 const TITLES = { source: "Sources", deploy: "Deployed copies", message: "Request" };
 const [HEIGHT, PITCH, THICKEST] = [50, 60, 30];
@@ -68,7 +68,7 @@ function bands(edges, { places, lefts, width }, colourOf) {
 }
 
 export async function assemblyView(id) {
-  const { record, nodes, edges } = await load("assembly", { id });
+  const { record, nodes, edges, tokens } = await load("assembly", { id });
   const layout = layOut(nodes, edges);
   const colourOf = (nodeId) => {
     const node = nodes.find((each) => each.id === nodeId);
@@ -99,5 +99,7 @@ export async function assemblyView(id) {
   const frame = { viewBox: `0 0 100 ${layout.height}`, preserveAspectRatio: "none", "aria-hidden": "true" };
   const picture = svg("svg", frame, bands(edges, layout, colourOf));
   const diagram = h("div.diagram", { style: { height: `${layout.height}px` } }, picture, titles, nodes.map(box));
-  return { node: h("div.page", recordHeading(record), diagram) };
+  const beyond = beyondSources(record, tokens);
+  const about = recordHeading(record, beyond && h("p.legend", h("span", "all sources", h("span.size", number(tokens))), beyond));
+  return { node: h("div.page", about, h("div.sideways", diagram)) };
 }

@@ -26,7 +26,12 @@ function chargesNode(cost, charges, subject) {
     return h(
       "div.record",
       tint(source),
-      h("span.subject", swatch(source), charge.path ? pathLabel(charge.path) : charge.name),
+      h(
+        "span.subject",
+        swatch(source),
+        charge.path ? pathLabel(charge.path) : charge.name,
+        charge.harnesses.length > 0 && h("span.detail", `${charge.harnesses.join(", ")} only`),
+      ),
       h(
         "span.meter",
         { "aria-hidden": "true" },

@@ -10,8 +10,15 @@ export class Refusal extends Error {
   }
 }
 
+// The server reads a request line of up to 65,536 bytes.
+const LONGEST_ADDRESS = 65000;
+
 async function fromServer(name, options = {}) {
-  const response = await fetch(`api/${name}${queryOf(options)}`).catch(() => null);
+  const address = `api/${name}${queryOf(options)}`;
+  if (address.length > LONGEST_ADDRESS) {
+    throw new Refusal("That text is too long to ask about here", "name its file, or give it to `promptwire why`");
+  }
+  const response = await fetch(address).catch(() => null);
   if (!response?.ok) {
     throw new Refusal(
       "The server does not answer",

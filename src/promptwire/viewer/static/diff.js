@@ -24,9 +24,9 @@ function speaker({ role, old_role, name }) {
   return [old_role && `${old_role} → `, role, name && [" ", h("code", name)]];
 }
 
-function changeNode(change, diff) {
+function changeNode(change) {
   const { kind, path, line, end_line, origin } = change;
-  const address = path && fileHref(kind === "left" && !change.cause ? diff.before : diff.after, path, line);
+  const address = path && fileHref(change.lines_in, path, line);
   const source = path ? h("a", { href: address }, pathLabel(path, `:${lineRange(line, end_line)}`)) : h("span", origin);
   const cause = change.cause && tag(change.cause, causeTone(change.cause));
   const header = h(
@@ -77,7 +77,7 @@ export function changesNode({ diff, after }) {
     paged(
       diff.changes.filter((change) => !isBrief(change)),
       30,
-      (change) => changeNode(change, diff),
+      changeNode,
       "changes",
     ),
     (messages.length > 0 || same.length > 0) &&

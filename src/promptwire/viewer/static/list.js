@@ -26,7 +26,7 @@ export function requestList() {
         "span.about",
         agent,
         record.status >= 400 && tag(`HTTP ${record.status}`, "lost"),
-        h("span", `${isCounted(record) ? "" : "~"}${number(record.tokens)} tokens`),
+        h("span", isCounted(record) ? `${number(record.tokens)} tokens` : record.model),
         record.dated && h("time", clock(record.time)),
       ),
     );

@@ -38,7 +38,7 @@ const list = requestList();
 const shortcuts = shortcutsDialog();
 const drawer = h("button.tool.drawer", { "aria-label": "Requests", "aria-controls": "requests" }, icon("list"));
 
-let status = { last: 0, latest: null };
+let status = { count: 0, latest: null };
 let open = { key: null, view: null };
 let ticket = 0;
 
@@ -47,7 +47,7 @@ function showDrawer(visible) {
   drawer.setAttribute("aria-expanded", visible);
 }
 
-function showFollow(state = currentRoute().id || open.last < status.last ? "paused" : "live") {
+function showFollow(state = currentRoute().id || open.count < status.count ? "paused" : "live") {
   if (follow.dataset.state !== state) put(follow, { live: "Live", paused: "Go to latest", offline: "Offline" }[state]);
   follow.dataset.state = state;
 }
@@ -82,7 +82,7 @@ async function build(route, id) {
 async function render() {
   const route = currentRoute();
   const id = route.id ?? status.latest;
-  const [key, mine, last] = [`${route.view} ${id}`, ++ticket, status.last];
+  const [key, mine, count] = [`${route.view} ${id}`, ++ticket, status.count];
   for (const tab of tabs) {
     tab.href = href(tab.dataset.view, route.id);
     tab.setAttribute("aria-current", tab.dataset.view === route.view && "page");
@@ -94,7 +94,7 @@ async function render() {
     if (key !== open.key || !open.view.shown) {
       const view = await build(route, id);
       if (mine !== ticket) return;
-      open = { key, view, last };
+      open = { key, view, count };
       put(main, view.node);
     }
     await open.view.shown?.(route.options);
@@ -112,15 +112,20 @@ async function poll() {
   try {
     const [before, now] = [status, await load("status")];
     status = now;
-    if (now.last !== before.last) {
+    if (now.edition !== before.edition) {
+      // Requests were pruned, or the store was deleted: nothing on the page can be trusted.
+      open.key = null;
+      await list.refresh();
+      await render();
+    } else if (now.count !== before.count) {
       await list.refresh();
       // Never under the hands of someone who is typing or reading a whole-store report.
       const { view, id } = currentRoute();
       const followed = !id && view !== "ask" && !WHOLE_STORE_VIEWS.includes(view);
       // A side call or a sub-agent is a new column of the timeline, but leaves the other views as they are.
       if (followed && view === "timeline") open.key = null;
-      else if (now.latest === before.latest && open.last === before.last && followed) open.last = now.last;
-      if ((followed && open.last !== now.last) || !before.latest) await render();
+      else if (now.latest === before.latest && open.count === before.count && followed) open.count = now.count;
+      if ((followed && open.count !== now.count) || !before.latest) await render();
     }
     showFollow();
   } catch {

@@ -11,7 +11,7 @@ const OPEN_MESSAGES = 20;
 const OPEN_TOOLS = 6;
 const SHOWN = { file: [40, 6000], harness: [3, 320], conversation: [14, 1800] }; // lines, characters
 
-export const sourceOf = (span) => span.path ?? span.origin;
+const sourceOf = (span) => span.path ?? span.origin;
 
 /** The block's lines, each a list of parts. A part knows its file's line when the span kept its line breaks. */
 function linesOf(block) {

@@ -3,23 +3,18 @@
 import { Refusal, load } from "./data.js";
 import { h, icon, paged, put, reveal } from "./dom.js";
 import { fileNode } from "./file.js";
-import { partsFrom, promptNode, sourceOf } from "./prompt.js";
+import { partsFrom, promptNode } from "./prompt.js";
 import { fileHref, go, href } from "./routes.js";
 import { fileName, number, pathLabel, percent, plural, prose, short } from "./text.js";
-import { causeTone, recordHeading, swatch, tag, tint } from "./widgets.js";
+import { ORIGINS, beyondSources, causeTone, recordHeading, swatch, tag, tint } from "./widgets.js";
 
 const NAMED_FILES = 5;
 
-function tokenBar({ blocks, record }) {
-  const sizes = new Map();
-  for (const span of blocks.flatMap((block) => block.spans)) {
-    sizes.set(sourceOf(span), (sizes.get(sourceOf(span)) ?? 0) + span.tokens);
-  }
-  const total = [...sizes.values()].reduce((sum, size) => sum + size, 0) || 1;
-  const others = ["harness", "conversation"].filter((origin) => sizes.has(origin));
-  const files = [...sizes.keys()]
-    .filter((source) => !others.includes(source))
-    .sort((a, b) => sizes.get(b) - sizes.get(a));
+function tokenBar({ sources, record }) {
+  const sizes = new Map(sources.map(({ source, tokens }) => [source, tokens]));
+  const total = sources.reduce((sum, { tokens }) => sum + tokens, 0);
+  const others = ORIGINS.filter((origin) => sizes.has(origin));
+  const files = [...sizes.keys()].filter((source) => !others.includes(source));
   const [named, rest] = [files.slice(0, NAMED_FILES), files.slice(NAMED_FILES)];
   const nameOf = (path) =>
     (named.filter((each) => fileName(each) === fileName(path)).length > 1 ? short : fileName)(path);
@@ -38,7 +33,7 @@ function tokenBar({ blocks, record }) {
     ...others.map((origin) => ({ source: origin, name: origin, size: sizes.get(origin) })),
   ].filter(Boolean);
   const segment = ({ source, name, size }) => {
-    const node = h("span", { ...tint(source), title: `${name}: ${plural(size, "token")}, ${percent(size / total)}` });
+    const node = h("span", { ...tint(source), title: `${name}: ${plural(size, "token")}, ${percent(size / (total || 1))}` });
     node.style.flexGrow = size;
     return node;
   };
@@ -46,7 +41,7 @@ function tokenBar({ blocks, record }) {
     h(href ? "a" : "span", { href }, swatch(source), h("bdi", { dir: "ltr" }, name), h("span.size", number(size)));
   return [
     h("div.tokens", { role: "img", "aria-label": "Tokens by source" }, entries.map(segment)),
-    h("p.legend", entries.map(key)),
+    h("p.legend", entries.map(key), beyondSources(record, total)),
   ];
 }
 

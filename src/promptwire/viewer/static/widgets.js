@@ -7,9 +7,13 @@ import { clock, number, prose } from "./text.js";
 const HUES = [255, 165, 75, 305, 210, 120, 340, 50, 280, 188];
 const hues = new Map();
 
+/** What stands for the source of text that has no file. */
+export const ORIGINS = ["harness", "unknown", "conversation"];
+
 /** The attributes that tint an element by its source: a file's path, `several`, `harness` or `conversation`. */
 export function tint(source) {
-  if (["harness", "conversation", "several"].includes(source)) return { "data-tint": source };
+  if (source === "unknown") return { "data-tint": "harness" };
+  if ([...ORIGINS, "several"].includes(source)) return { "data-tint": source };
   if (!hues.has(source)) hues.set(source, HUES[hues.size % HUES.length]);
   return { "data-tint": "file", style: { "--hue": hues.get(source) } };
 }
@@ -44,8 +48,16 @@ export function recordTitle(record) {
 export const isCounted = (record) => record.usage && !record.stand_in;
 
 export function tokenCount(record) {
-  const cached = record.usage?.cache_read ? `, ${number(record.usage.cache_read)} cached` : "";
+  const cached = isCounted(record) && record.usage.cache_read ? `, ${number(record.usage.cache_read)} cached` : "";
   return `${isCounted(record) ? "" : "about "}${number(record.tokens)} tokens${cached}`;
+}
+
+/** What makes the sources' estimates add up to the provider's count. */
+export function beyondSources(record, estimated) {
+  const difference = record.tokens - estimated;
+  const title = "Sources are counted here. The provider has its own vocabulary, and also counts images and framing.";
+  const size = h("span.size", `${difference < 0 ? "−" : "+"}${number(Math.abs(difference))}`);
+  return difference !== 0 && h("span", { title }, swatch(null), "by the provider's count", size);
 }
 
 export function recordHeading(record, ...below) {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from promptwire.model.request import Reply, Request, Role
+from promptwire.model.request import Reply, Request, Role, Usage
 from promptwire.wire import base, streams
 from promptwire.wire.blocks import Blocks, role_named, strings_in
 from promptwire.wire.values import Json, as_text, count, dig, listed, mapping, mappings, string
@@ -84,9 +84,7 @@ class Anthropic(base.Format):
                 text.append(string(part.get("text")) + streamed)
             elif part.get("type") == "tool_use":
                 calls.append(base.tool_call(part.get("name"), streamed or part.get("input"), part.get("id")))
-        read, written = count(usage.get("cache_read_input_tokens")), count(usage.get("cache_creation_input_tokens"))
-        used = base.usage(count(usage.get("input_tokens")) + read + written, usage.get("output_tokens"), read, written)
-        return Reply("".join(text), tuple(calls), used, reply_id)
+        return Reply("".join(text), tuple(calls), usage_of(usage), reply_id)
 
     def answer(self, body: Json, path: str, reply: Reply) -> streams.Answer:
         message = message_object(body, reply)
@@ -110,6 +108,11 @@ class Anthropic(base.Format):
     def disarm(self, body: Json) -> list[str]:
         hosted = base.remove_tools(body, lambda tool: (string(tool.get("type")) or "custom").startswith(_CLIENT_TOOLS))
         return hosted + base.remove_fields(body, "mcp_servers", "container")
+
+
+def usage_of(counts: Json) -> Usage | None:
+    read, written = count(counts.get("cache_read_input_tokens")), count(counts.get("cache_creation_input_tokens"))
+    return base.usage(count(counts.get("input_tokens")) + read + written, counts.get("output_tokens"), read, written)
 
 
 def _read_tool(blocks: Blocks, tool: Json) -> None:

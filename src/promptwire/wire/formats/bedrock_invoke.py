@@ -22,7 +22,7 @@ class BedrockInvoke(base.Format):
         return replace(self.inner.request(body, ""), model=model_in(path), stream=is_streamed(path))
 
     def reply(self, events: list[Json]) -> Reply:
-        return self.inner.reply([_unframed(event) for event in events])
+        return self.inner.reply([unframed(event) for event in events])
 
     def answer(self, body: Json, path: str, reply: Reply) -> streams.Answer:
         if not is_streamed(path):
@@ -41,7 +41,7 @@ class BedrockInvoke(base.Format):
         return self.inner.disarm(body)
 
 
-def _unframed(event: Json) -> Json:
+def unframed(event: Json) -> Json:
     try:
         return mapping(load(binascii.a2b_base64(string(dig(event, "chunk", "bytes"))))) or event
     except ValueError:

@@ -165,7 +165,7 @@ def _usage(usage: Json) -> Usage | None:
     details = mapping(usage.get("prompt_tokens_details"))
     return base.usage(
         usage.get("prompt_tokens"),
-        usage.get("completion_tokens"),
+        base.output_tokens(usage, "prompt_tokens", "completion_tokens"),
         count(details.get("cached_tokens")) or usage.get("prompt_cache_hit_tokens") or usage.get("cached_tokens"),
         count(details.get("cache_write_tokens")) or usage.get("cache_creation_input_tokens"),
     )

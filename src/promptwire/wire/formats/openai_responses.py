@@ -77,7 +77,7 @@ class OpenAIResponses(base.Format):
             tuple(call for item in items if (call := _call(item))),
             base.usage(
                 usage.get("input_tokens"),
-                usage.get("output_tokens"),
+                base.output_tokens(usage, "input_tokens", "output_tokens"),
                 details.get("cached_tokens"),
                 details.get("cache_write_tokens"),
             ),
