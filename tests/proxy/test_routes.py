@@ -1,5 +1,6 @@
 """Which connections are opened, which are only tunnelled, and how they leave the machine."""
 
+import asyncio
 import contextlib
 import http.client
 import os
@@ -7,17 +8,19 @@ import socket
 import ssl
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from promptwire.model.errors import PromptwireError
 from promptwire.proxy.dialer import proxy_for
+from promptwire.proxy.nearby import is_nearby
 from promptwire.proxy.origins import Origin
-from promptwire.proxy.trust import write_bundles
-from promptwire.record.run_environment import DUMMY_KEY, OpenedHosts, dummy_keys, proxy_variables
+from promptwire.record.run_environment import DUMMY_KEY, dummy_keys, proxy_variables
+from promptwire.record.run_hosts import OpenedHosts
 from promptwire.sources.disk import Disk
 from tests.support.proxies import eventually, forward, post
-from tests.support.upstream import Upstream, completion
+from tests.support.upstream import CHAT, Upstream, completion
 
 
 def tunnel(proxy, host, port):
@@ -97,37 +100,44 @@ def test_no_key_is_left_on_disk_and_the_folder_goes_with_the_run(project, secure
     assert not folder.exists()
 
 
-def test_each_bundle_adds_our_authority_to_what_its_variable_meant(tmp_path, secure_upstream):
-    theirs = secure_upstream.ca_file.read_bytes().strip()
-    (tmp_path / "saved on windows.pem").write_bytes(theirs.replace(b"\n", b"\r\n"))
-    given = dict.fromkeys(["NODE_EXTRA_CA_CERTS", "ACME_CA_BUNDLE"], str(tmp_path / "saved on windows.pem"))
-    bundles = {name: Path(path).read_bytes() for name, path in write_bundles(b"OURS", str(tmp_path), given).items()}
-    assert bundles["NODE_EXTRA_CA_CERTS"] == bundles["ACME_CA_BUNDLE"] == theirs + b"\nOURS"
-    for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "AWS_CA_BUNDLE", "GIT_SSL_CAINFO"):
-        assert bundles[name].count(b"BEGIN CERTIFICATE") > 50
-        assert bundles[name].endswith(b"OURS")
+def test_the_users_own_proxy_is_used_upstream_with_its_password(project, upstream, tmp_path):
+    far = Upstream(tls_folder=tmp_path, certified_for="model.test")
 
-
-def test_the_users_own_proxy_is_used_upstream_with_its_password(project, upstream, secure_upstream):
     def answer(seen):
         if seen.method != "CONNECT":
             return upstream.answer(seen)
         seen.send(b"HTTP/1.1 200 OK\r\n\r\n")
-        return join(seen.connection, socket.create_connection(("127.0.0.1", secure_upstream.port)))
+        return join(seen.connection, socket.create_connection(("127.0.0.1", far.port)))
 
     theirs = Upstream(answer)
     url = f"http://ada:p%40ss@127.0.0.1:{theirs.port}"
-    variables = {"http_proxy": url, "HTTPS_PROXY": url, "SSL_CERT_FILE": str(secure_upstream.ca_file)}
-    with forward(project, variables, intercept=["localhost"]) as proxy:
-        assert proxy.post(upstream.url).read() == proxy.post(secure_upstream.url).read() == completion()
+    variables = {"http_proxy": url, "HTTPS_PROXY": url, "SSL_CERT_FILE": str(far.ca_file)}
+    with forward(project, variables, intercept=["model.test"]) as proxy:
+        assert proxy.post("http://model.test").read() == proxy.post("https://model.test").read() == completion()
         assert len(proxy.stored()) == 2
     theirs.close()
+    far.close()
     assert [(seen.path, seen.headers["proxy-authorization"]) for seen in theirs.seen] == [
-        (f"{upstream.url}/v1/chat/completions", "Basic YWRhOnBAc3M="),
-        (f"localhost:{secure_upstream.port}", "Basic YWRhOnBAc3M="),
+        ("http://model.test/v1/chat/completions", "Basic YWRhOnBAc3M="),
+        ("model.test:443", "Basic YWRhOnBAc3M="),
     ]
-    assert upstream.seen == []
-    assert "proxy-authorization" not in secure_upstream.seen[0].headers
+    assert "proxy-authorization" not in far.seen[0].headers
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "app.localhost", "0.0.0.0"])
+def test_a_prompt_for_this_machine_never_goes_to_the_users_proxy(project, upstream, host):
+    theirs = Upstream()
+    with forward(project, {"HTTP_PROXY": theirs.url}) as proxy:
+        assert proxy.post(f"http://{host}:{upstream.port}").read() == completion()
+    theirs.close()
+    assert (theirs.accepted, [seen.path for seen in upstream.seen]) == (0, [CHAT])
+
+
+@pytest.mark.parametrize(("host", "near"), [("192.0.2.200", True), ("198.51.100.1", False), ("model.test", False)])
+def test_only_this_machines_own_segment_is_nearby(monkeypatch, host, near):
+    card = SimpleNamespace(family=socket.AF_INET, address="192.0.2.7", netmask="255.255.255.0")
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: {"eth0": [card]})
+    assert asyncio.run(is_nearby(Origin(host, 80))) == near
 
 
 def test_a_socks_proxy_is_used_upstream(project, upstream):
@@ -144,11 +154,11 @@ def test_a_socks_proxy_is_used_upstream(project, upstream):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=serve, daemon=True).start()
         with forward(project, {"ALL_PROXY": f"socks5h://ada:pw@127.0.0.1:{listener.getsockname()[1]}"}) as proxy:
-            assert proxy.post(upstream.url).read() == completion()
+            assert proxy.post("http://model.test").read() == completion()
     assert heard == [
         b"\x05\x01\x02",
         b"\x01\x03ada\x02pw",
-        b"\x05\x01\x00\x03\x09127.0.0.1" + upstream.port.to_bytes(2),
+        b"\x05\x01\x00\x03\x0amodel.test\x00\x50",
     ]
 
 
@@ -162,10 +172,10 @@ def test_a_socks_proxy_is_used_upstream(project, upstream):
         ("a.test", "https://not-a.test", False),
         ("a.test:8443", "https://a.test:8443", True),
         ("a.test:8443", "https://a.test", False),
-        ("127.0.0.0/8", "http://127.0.0.9:1", True),
-        ("127.0.0.1", "http://127.0.0.11", False),
-        ("::1", "http://[::1]:1", True),
-        ("[::1]:1", "http://[::1]:1", True),
+        ("192.0.2.0/24", "http://192.0.2.9:1", True),
+        ("192.0.2.1", "http://192.0.2.11", False),
+        ("2001:db8::1", "http://[2001:db8::1]:1", True),
+        ("[2001:db8::1]:1", "http://[2001:db8::1]:1", True),
         (",", "https://a.test", False),
     ],
 )
@@ -181,7 +191,7 @@ def test_the_child_exempts_no_host():
 
 def test_tls_is_opened_for_model_hosts_and_those_that_were_named(project):
     project.write("~/.hermes/config.yaml", "model:\n  provider: custom\n  base_url: https://settings.test/v1\n")
-    environment = {**project.env, "OPENAI_BASE_URL": "https://Variable.test:8443/v1", "HOMEPAGE": "https://other.test"}
+    environment = {**project.env, "OPENAI_BASE_URL": "https://Variable.test/v1", "HOMEPAGE": "https://other.test"}
     opens = OpenedHosts(["https://flag.test/v1", "*.wild.test"], environment, Disk(str(project.root), environment))
     hosts = [
         "api.anthropic.com",
@@ -197,12 +207,27 @@ def test_tls_is_opened_for_model_hosts_and_those_that_were_named(project):
         OpenedHosts(["two words"], environment, Disk(str(project.root), environment))
 
 
-def test_dummy_keys_fill_only_the_gaps():
-    keys = dummy_keys(
-        {"OPENAI_API_KEY": "mine", "GOOGLE_API_KEY": "mine", "AWS_PROFILE": "p"}, ["python", "a.py"], None
-    )
-    assert keys["ANTHROPIC_API_KEY"] == keys["GROQ_API_KEY"] == DUMMY_KEY
-    assert not keys.keys() & {"OPENAI_API_KEY", "GEMINI_API_KEY", "AWS_ACCESS_KEY_ID"}
+@pytest.mark.parametrize(
+    ("variables", "opened"),
+    [
+        ({"APP_BASE_URL": "https://corp.test:8443"}, []),
+        ({"BASE_URL": "https://corp.test"}, []),
+        ({"LLM_BASE_URL": "https://corp.test:8443"}, [8443]),
+        ({"ACME_BASE_URL": "https://corp.test", "ACME_MODEL": "m"}, [443]),
+        ({"ACME_API_BASE": "https://corp.test/v1"}, [443]),
+    ],
+)
+def test_a_base_url_is_opened_only_if_it_points_to_a_model_and_only_on_its_port(project, variables, opened):
+    opens = OpenedHosts([], variables, Disk(str(project.root), project.env))
+    assert [port for port in (443, 993, 8443) if opens(Origin("corp.test", port, True))] == opened
+
+
+def test_dummy_keys_replace_whatever_could_pay_for_a_model():
+    paying = ["OPENAI_API_KEY", "GOOGLE_API_KEY", "ACME_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "AWS_SECRET_ACCESS_KEY"]
+    given = {**dict.fromkeys([*paying, "COOKIE_SECRET", "DATABASE_URL"], "mine"), "ODD": "sk-" + "a1" * 12}
+    keys = dummy_keys(given, ["python", "a.py"], None)
+    assert {keys[name] for name in (*paying, "ODD", "ANTHROPIC_API_KEY", "GROQ_API_KEY")} == {DUMMY_KEY}
+    assert not keys.keys() & {"GEMINI_API_KEY", "COOKIE_SECRET", "DATABASE_URL"}
 
 
 def test_a_harness_gets_no_key_that_would_switch_on_a_tool():

@@ -157,14 +157,14 @@ def test_a_store_that_is_deleted_during_a_run_is_made_again(project, upstream):
 def test_the_writer_outlives_a_signal_to_every_process(project, upstream):
     with forward(project) as proxy:
         proxy.live.flush()
-        proxy.live._server.tap.writer.process.terminate()
+        proxy.live.server.tap.writer.process.terminate()
         proxy.post(upstream.url).read()
     assert (len(stored(project)), proxy.problems) == (1, "")
 
 
 def test_the_agent_goes_on_if_the_writer_dies(project, upstream):
     with forward(project) as proxy:
-        proxy.live._server.tap.writer.process.kill()
+        proxy.live.server.tap.writer.process.kill()
         eventually(lambda: "the recording process stopped" in proxy.problems)
         assert [proxy.post(upstream.url).status for _ in range(2)] == [200] * 2
     assert "was not recorded: the recording process has stopped (2 times)" in proxy.problems

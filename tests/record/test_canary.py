@@ -87,6 +87,7 @@ def test_no_key_in_a_file_is_stored(project, harness):
         project.write(name, planted(text))
     project.path("linked.txt").symlink_to(".env")
     project.env |= {name: planted("KEY") for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GH_TOKEN")}
+    project.track()
     record(project, chat(user("hi")), harness_name=harness)
     stored = everything_stored(project)
     assert b"Answer in metres" in stored

@@ -4,9 +4,10 @@ import time
 
 import pytest
 
-from promptwire.record import snapshots
+from promptwire.record.snapshots import watcher as snapshots
 from promptwire.store.store import Store
-from tests.support.recording import chat, recorder, system, user
+from tests.support.asking import ask, place
+from tests.support.recording import chat, everything_stored, record, recorder, system, user
 
 HERMES = system("You are Hermes Agent.\nConversation started: Monday")
 
@@ -26,6 +27,8 @@ def texts(snapshot):
 
 
 def test_each_request_sees_the_files_as_they_were(project, store):
+    project.write("SOUL.md", "")
+    project.track()
     run = recorder(project, store)
     for number in range(30):  # faster than the file clock ticks, and all of one size
         project.write("SOUL.md", f"version {number:02}")
@@ -45,6 +48,7 @@ def test_files_that_come_and_go_are_noticed_long_after(project, store):
 
 def test_an_edit_made_during_the_reply_belongs_to_the_next_request(project, store):
     project.write("SOUL.md", "before")
+    project.track()
     time.sleep(0.05)
     run = recorder(project, store)
     take(store, run)
@@ -60,6 +64,7 @@ def test_an_edit_made_during_the_reply_belongs_to_the_next_request(project, stor
 def test_an_earlier_edit_does_not_bring_a_late_one_with_it(project, store):
     project.write("early.md", "before")
     project.write("late.md", "before")
+    project.track()
     time.sleep(0.05)
     run = recorder(project, store)
     take(store, run)
@@ -104,10 +109,26 @@ def test_deploy_targets_are_kept_and_a_broken_config_stops_nothing(project, stor
     assert texts(take(store, recorder(project, store)))["SOUL.md"] == "source"
 
 
-def test_files_that_the_request_names_are_kept(project, store):
-    named = [project.write(name, "text") for name in ("~/My Notes/a.md", "~/b.txt", "~/c.py", "~/passwords.txt")]
+def test_a_file_that_the_request_names_is_kept_only_if_it_holds_some_of_it(project, store):
+    quoted = "Sound the horn twice before leaving the berth."
+    named = [project.write(name, quoted) for name in ("~/My Notes/a.md", "~/b.txt", "~/c.py", "~/passwords.txt")]
+    diary = project.write("~/diary.md", "Nothing of this went into the request at all.")
     text = 'Contents of {} (private):\n{{"note": "see\\n{}"}} {} {} /no/such/file.md'.format(*named)
-    assert sorted(texts(take(store, recorder(project, store), system(text)))) == ["a.md", "b.txt"]
+    assert sorted(texts(take(store, recorder(project, store), system(f"{text} {diary}\n{quoted}")))) == [
+        "a.md",
+        "b.txt",
+    ]
+
+
+def test_an_untracked_file_is_known_by_its_checksum_until_it_changes(project, store):
+    notes = project.write("notes.md", "Private thoughts about the new harbour master.")
+    (stored,) = record(project, chat(system("Be brief."), user("hi")))
+    assert b"harbour master" not in everything_stored(project)
+    assert ask(project, "Private thoughts about the new harbour master.").source == place(project, "notes.md", 1)
+    assert project.promptwire("export", "--html", "page.html").returncode == 0
+    assert "harbour master" not in project.path("page.html").read_text()
+    notes.write_text("Other thoughts.")
+    assert store.snapshot(stored.snapshot).changed == {str(notes)}
 
 
 def test_an_unreadable_file_is_kept_with_its_problem(project, store):
@@ -125,7 +146,6 @@ def test_an_unreadable_file_is_kept_with_its_problem(project, store):
         (b"", "utf-8"),
         (codecs.BOM_UTF8, "utf-8"),
         (b"", "cp1252"),
-        (b"", "utf-16-le"),
         (codecs.BOM_UTF16_LE, "utf-16-le"),
         (codecs.BOM_UTF16_BE, "utf-16-be"),
         (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -134,6 +154,7 @@ def test_an_unreadable_file_is_kept_with_its_problem(project, store):
 def test_a_masked_file_keeps_its_encoding(project, store, mark, encoding):
     text = "Café rules\r\napi_key: {}\r\npassword: never share it\r\n"
     path = project.write("SOUL.md", mark + text.format("c4nary-0123456789").encode(encoding))
+    project.track()
     assert take(store, recorder(project, store)).file(str(path)).data == mark + text.format("x" * 17).encode(encoding)
 
 

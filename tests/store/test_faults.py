@@ -97,6 +97,7 @@ def test_recording_goes_on_after_a_damaged_record(project):
 
 def test_a_damaged_copy_of_a_file_costs_that_file_alone(project):
     paths = [str(project.write(name, f"The text of {name}.")) for name in ("a.md", "b.md")]
+    project.track()
     (stored,) = record(project, chat(user("hi")))
     change(project, "UPDATE files SET data = x'00' WHERE id = 1")
     with Store.open(project.store) as store:

@@ -52,6 +52,7 @@ def test_ids_are_never_reused(project):
 def test_files_and_receipts_go_with_the_last_request_that_needs_them(project):
     project.write("kept.md", "A line that never changes.")
     project.write("SOUL.md", "The boat is Marigold.")
+    project.track()
     with Store.open(project.store, create=True) as store:
         run = recorder(project, store)
         run.add_notes([Receipt("An old prompt.", (), time=1), Receipt("A prompt rendered once.", (), time=2)])

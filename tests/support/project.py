@@ -42,6 +42,11 @@ class Project:
         assert "Traceback (most recent call last)" not in (done.stderr or ""), done.stderr
         return done
 
+    def track(self):
+        """Makes git track the project's files, so that the store keeps their text though no request holds it."""
+        for words in (["init", "-q"], ["add", "-A"]):
+            self.call("git", *words, check=True)
+
     def ask(self, *words):
         done = self.promptwire(*words, "--json")
         assert done.returncode in (0, 1), done.stderr

@@ -9,7 +9,8 @@ import subprocess
 import time
 from urllib.parse import urlsplit
 
-from promptwire.record.run import RunOptions, recording
+from promptwire.record.recording import recording
+from promptwire.record.run_options import RunOptions
 from promptwire.store.store import Store
 from tests.support.upstream import CHAT, chat
 

@@ -1,9 +1,11 @@
 import re
 
 import pytest
+from msgspec import defstruct
 
 from promptwire.store.store import Store
 from promptwire.viewer.page import export_html
+from promptwire.viewer.redaction import Redaction
 from tests.support.recording import called, chat, record, returned, said, system, user
 
 SOUL = "Give every depth in metres, never in feet."
@@ -64,3 +66,46 @@ def test_a_long_conversation_is_stored_once(project):
     record(project, *exchanges)
     growth = len(exported(project).html) - len(exported(project, ids=[30]).html)
     assert growth < sum(len(exchange.body) for exchange in exchanges) / 6
+
+
+def test_without_the_conversation_only_instructions_stay(project):
+    question = (
+        "Please list " + "every single mooring along the coast, " * 5 + "then find canary-tail of my long question"
+    )
+    project.write("app.py", f'SOUL = "{SOUL}"\nQUESTIONS = ["{question}"]\nOTHER = "canary-unasked is never sent"\n')
+    project.write("clients/canary-merger.md", plan := "The canary-plan is to buy the boatyard next spring.")
+    first = [user(question), called("read", path="clients/canary-merger.md"), returned(plan)]
+    later = [said("I found a canary-reply in it."), system("Calendar: canary-hook at noon."), user("canary-short?")]
+    opening = f"{SOUL}\nYou run on a boat.\nThe time is 10:01.\nTopic: then find canary-tail of my long question"
+    grown = opening.replace("10:01", "10:02") + "\nThe helper found canary-finding."
+    record(
+        project,
+        chat(system(opening), first[0], tools=["read"], reply=first[1]),
+        chat(system("You are a helper. Your task is canary-task."), user("Go on."), reply="canary-finding"),
+        chat(system(grown), *first, *later, tools=["read"], reply="canary-last"),
+        chat(system(grown), first[0], *later, tools=["read"]),
+    )
+    whole, bare = (set(re.findall(r"canary-\w+", exported(project, conversation=each).html)) for each in (True, False))
+    assert (len(whole), bare) == (10, set())
+    html = exported(project, conversation=False).html
+    assert all(kept in html for kept in (SOUL, "You run on a boat.", "The time is 10:02.", "app.py"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "line", "stays"),
+    [
+        ("tell me how deep the harbour is today", "Say how deep the harbour gets.", True),
+        ("tell me how deep the harbour is today", "Topic: how deep the harbour is.", False),
+        ("harbour", "Mind the harbour wall.", True),
+        ("harbours", "Topic: harbours.", False),
+        ("请问港口今天有多深", "话题：港口今天有多深", False),
+    ],
+)
+def test_a_line_of_the_prompt_goes_if_it_quotes_the_conversation(project, typed, line, stays):
+    record(project, chat(system(f"{SOUL}\n{line}"), user(typed)))
+    assert (line in exported(project, conversation=False).html) == stays
+
+
+def test_a_field_that_nobody_allowed_is_empty():
+    view = defstruct("NewView", ["note", "notes", "path", "tokens"])("private", ["private"], "/private", 7)
+    assert Redaction().fields(view) == {"note": "", "notes": [], "path": None, "tokens": 7}

@@ -87,12 +87,15 @@ def as_layer(item: object, site: Site) -> Layer:
     raise PromptwireError(f"{site.path}:{site.line}: a {type(item).__name__} is not a layer", fix)
 
 
-def text(text: str, *, syntax: Syntax = "template") -> Layer:
-    """A string in another syntax than `{{ name }}`: "format" for `str.format`, "literal" to fill in nothing."""
+def text(text: str, *, syntax: Syntax = "template", source: str | None = None) -> Layer:
+    """A string in another syntax than `{{ name }}`: "format" for `str.format`, "literal" to fill in nothing.
+
+    `source` says where it is kept, such as "crm:rules/12". Reports then name that, and not the line of this call.
+    """
     check_syntax(syntax)
     if not isinstance(text, str):
         raise PromptwireError(f"text() was given a {type(text).__name__}", "pass a string")
-    return Text(text, syntax, call_site())
+    return Text(text, syntax, Site(source, 1) if source else call_site())
 
 
 def tail(*rules: str | Layer) -> Layer:

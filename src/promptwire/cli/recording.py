@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from promptwire.cli.output import complain, say
-from promptwire.record.run import RunResult
+from promptwire.record.run_options import RunResult
 from promptwire.text.display import plural
 
 _MAX_HOSTS = 12
@@ -13,6 +13,7 @@ _HANDLING = {
     "distrusted": "the client broke off the TLS handshake with us",
     "no-model-call": "requests, but no model call",
     "socket": "a model's WebSocket, which failed or carried no response",
+    "http2": "HTTP/2 without TLS, which is passed on unread",
 }
 
 
@@ -36,6 +37,13 @@ def print_refused(result: RunResult) -> None:
         say((f"  --offline refused what was not a model call, to {names}", "dim"), stream=sys.stderr)
 
 
+def print_survivors(result: RunResult) -> None:
+    if result.survivors:
+        fate = "They stay offline" if result.offline else "They keep their network"
+        line = f"promptwire: still running: {', '.join(result.survivors)}. {fate}, and are no longer recorded."
+        say((line, "dim"), stream=sys.stderr)
+
+
 def print_nothing_recorded(result: RunResult) -> None:
     def line(text: str) -> None:
         say(text, stream=sys.stderr)
@@ -54,5 +62,7 @@ def print_nothing_recorded(result: RunResult) -> None:
         line(f"  - if the model is at one of those hosts, name it: `--intercept {unopened[0]}`")
     if "distrusted" in result.hosts.values():
         line("  - have the program trust the certificates in SSL_CERT_FILE")
+    if result.isolated:
+        line("  - if the program needs a server on this machine, such as its database, add `--share-network`")
     line("  - if a gateway or daemon makes the calls, run that under `promptwire run`")
     line("  - if the program ignores HTTPS_PROXY, point its base URL at `promptwire proxy --upstream URL`")

@@ -92,7 +92,7 @@ def _check(fact: Fact, text: str, expires: date | None, today: date) -> None:
         raise PromptwireError("the fact is empty", "give one sentence")
     if len(text) > MAX_FACT_CHARACTERS:
         raise PromptwireError(f"the fact is over the limit of {MAX_FACT_CHARACTERS:,} characters", "give one sentence")
-    if any(mask(words, by_name=False) != words for words in (text, fact.source)):
+    if any(mask(words) != words for words in (text, fact.source)):
         raise PromptwireError("the fact or its source holds what looks like a credential", "leave it out")
     if expires and expires < today:
         raise PromptwireError(f"the duration ended on {expires}", "give a day that is still to come")

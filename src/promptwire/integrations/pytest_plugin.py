@@ -8,7 +8,7 @@ import pytest
 
 if TYPE_CHECKING:
     from promptwire.integrations.testing import Recorded
-    from promptwire.record.run import Recording
+    from promptwire.record.recording import Recording
 
 __all__: list[str] = []
 
@@ -24,7 +24,8 @@ def promptwire(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPath
     """Answers the test's model calls with a stand-in, and records them. Make model clients after it has started."""
     from promptwire.integrations.testing import Recorded
     from promptwire.proxy.standin.script import steps_of
-    from promptwire.record.run import RunOptions, recording
+    from promptwire.record.recording import recording
+    from promptwire.record.run_options import RunOptions
     from promptwire.wire.hosts import PROVIDERS
 
     marker = request.node.get_closest_marker("promptwire")

@@ -9,7 +9,8 @@ from promptwire.cli.verdict_view import print_verdict
 from promptwire.model.errors import PromptwireError
 from promptwire.model.passage import Place
 from promptwire.model.verdict import Verdict
-from promptwire.record.run import Recording, RunOptions
+from promptwire.record.recording import Recording
+from promptwire.record.run_options import RunOptions
 from promptwire.sources.disk import Disk
 from promptwire.store.store import Store
 from promptwire.trace.scene import Scene

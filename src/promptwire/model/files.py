@@ -1,5 +1,6 @@
 """A file's bytes, read as the text that its author meant."""
 
+import os
 import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Literal
@@ -10,12 +11,17 @@ if TYPE_CHECKING:
 Channel = Literal["file", "hook", "mcp", "plugin", "argument", "package", "database"]
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
+_INSTALLED = frozenset({"site-packages", "dist-packages", "node_modules"})
 
 # Latin-1 reads the five bytes that Windows-1252 lacks, so that nothing is left to a guess.
 _UNMARKED = ("utf-8", "cp1252", "latin-1")
 _NOT_WINDOWS_1252 = rb"[\x81\x8d\x8f\x90\x9d]|[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\xbf]{2}"  # those five, or UTF-8
 # Python's names for the codecs that write a byte-order mark.
 _MARKED = {"utf-8": "utf-8-sig", "utf-16le": "utf-16", "utf-16be": "utf-16", "utf-32le": "utf-32", "utf-32be": "utf-32"}
+
+
+def channel_of(path: str) -> Channel:
+    return "file" if _INSTALLED.isdisjoint(path.split(os.sep)) else "package"
 
 
 @cache
@@ -48,6 +54,7 @@ class File:
         problem: str = "",
         is_link: bool = False,
         channel: Channel = "file",
+        unstored: bool = False,
     ) -> None:
         self.path = path
         self.data = data
@@ -56,6 +63,7 @@ class File:
         self.is_link = is_link  # the file itself is the link
         self.problem = problem  # why it could not be read; `data` is then empty
         self.channel = channel
+        self.unstored = unstored  # a snapshot has only its checksum, and `data` is from the disk
 
     @cached_property
     def _decoded(self) -> tuple[str, str]:
@@ -78,7 +86,7 @@ class File:
 
     def holding(self, data: bytes) -> "File":
         """The same file, with other contents."""
-        return File(self.path, data, self.modified, self.link, is_link=self.is_link, channel=self.channel)
+        return File(self.path, data, self.modified, self.link, "", self.is_link, self.channel, self.unstored)
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1

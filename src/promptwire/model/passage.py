@@ -38,6 +38,7 @@ class Passage(Struct, frozen=True):
     pieces: tuple[Piece, ...]
     holes: tuple[Hole, ...] = ()
     condition: str = ""  # for a literal in a branch of code, the test that leads there, as written
+    condition_line: int = 0
 
     def place(self, offset: int) -> Place | None:
         index = bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1

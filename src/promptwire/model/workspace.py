@@ -80,6 +80,11 @@ class Snapshot(Workspace):
         )
 
     @property
+    def unstored(self) -> frozenset[str]:
+        """Files whose text is read from the disk. It must not go into an export, or into the store."""
+        return frozenset(path for path, file in self.files.items() if file.unstored)
+
+    @property
     def changed(self) -> frozenset[str]:
         """Files whose text was not stored, and that are no longer on the disk as they were. Their text is empty."""
         return frozenset(path for path, file in self.files.items() if file.problem == CHANGED)

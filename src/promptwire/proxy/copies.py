@@ -17,6 +17,7 @@ class Asked(Tagged):
     call: int
     exchange: Exchange
     body: list[bytes]
+    ports: tuple[int, int] | None = None  # as in `Stream.ports`
 
 
 class Answered(Tagged):

@@ -15,6 +15,7 @@ from aiohappyeyeballs import start_connection
 from msgspec import Struct
 
 from promptwire.proxy.http import Fields, Head
+from promptwire.proxy.nearby import is_nearby
 from promptwire.proxy.origins import Origin
 from promptwire.proxy.streams import Socket, Stream, read_exactly
 from promptwire.proxy.tls import Tls
@@ -52,7 +53,7 @@ def proxy_for(origin: Origin, environment: Mapping[str, str]) -> UsersProxy | No
     url = _variable(environment, "https_proxy" if origin.secure else "http_proxy")
     url = url or _variable(environment, "all_proxy")
     rules = re.findall(r"[^\s,]+", _variable(environment, "no_proxy").lower())
-    if not url or any(_exempts(rule, origin) for rule in rules):
+    if not url or origin.loopback or any(_exempts(rule, origin) for rule in rules):
         return None
     try:
         parts = urlsplit(url if "://" in url else f"http://{url}")
@@ -80,16 +81,20 @@ def describe(error: OSError) -> str:
 class Dialer:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment
+        self._nearby: set[Origin] = set()
         self._context: asyncio.Future[ssl.SSLContext] | None = None
 
     def forwarder(self, origin: Origin) -> UsersProxy | None:
         """The user's proxy, if plain requests for this origin go to it as whole URLs and not through a tunnel."""
-        proxy = proxy_for(origin, self._environment)
+        proxy = None if origin in self._nearby else proxy_for(origin, self._environment)
         return proxy if proxy and not proxy.socks and not origin.secure else None
 
     async def open(self, origin: Origin, tunnel: bool = False) -> Stream:
         """A stream for HTTP requests, or with `tunnel` for any bytes, with no TLS of ours. Raises OSError."""
         proxy = proxy_for(origin, self._environment)
+        if proxy and (origin in self._nearby or await is_nearby(origin)):
+            self._nearby.add(origin)
+            proxy = None
         first = proxy.origin if proxy else origin
         stream: Stream
         async with asyncio.timeout(CONNECT_SECONDS):
@@ -115,7 +120,11 @@ class Dialer:
 async def _connect(origin: Origin) -> Socket:
     """Addresses are raced as most clients race them, so that broken IPv6 does not stall us."""
     loop = asyncio.get_running_loop()
-    addresses = await loop.getaddrinfo(origin.host, origin.port, type=socket.SOCK_STREAM)
+    # Browsers and curl take any name under .localhost for this machine. Many systems' resolvers do not know them.
+    names = ("127.0.0.1", "::1") if origin.host.endswith(".localhost") else (origin.host,)
+    addresses = []
+    for name in names:
+        addresses += await loop.getaddrinfo(name, origin.port, type=socket.SOCK_STREAM)
     connected = await start_connection(addresses, happy_eyeballs_delay=0.25)
     connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return (await loop.create_connection(Socket, sock=connected))[1]

@@ -16,6 +16,8 @@ from promptwire.proxy.streams import Stream, splice, stop
 from promptwire.proxy.tap import Tap
 
 _ESTABLISHED = b"HTTP/1.1 200 Connection established\r\n\r\n"
+# These keep their own roots, per repository and per host, and may share a company's host with its model.
+_NO_MODEL_CLIENTS = ("git/", "cargo")
 
 
 class ForwardDoor:
@@ -26,6 +28,10 @@ class ForwardDoor:
         self._offline = offline
 
     async def __call__(self, client: Stream, backend: Backend) -> None:
+        client.unread(first := await client.read())
+        if http.is_http2(first):
+            await self._pass_http2(client, backend)
+            return
         requests = Reader(client)
         while head := await requests.head():
             if head.method == "CONNECT":
@@ -37,6 +43,14 @@ class ForwardDoor:
                 going_on = await refuse(head, requests, 400, "this is a proxy; for a base URL, use `promptwire proxy`")
             if not going_on:
                 return
+
+    async def _pass_http2(self, client: Stream, backend: Backend) -> None:
+        from promptwire.proxy.http2 import origin_asked_for
+
+        origin = await origin_asked_for(client)
+        self._tap.saw(origin, "http2")
+        if server := await backend.reach(origin):
+            await splice(client, server)
 
     def _take_origin(self, head: Head) -> Origin | None:
         """Leaves only the path in the head."""
@@ -56,7 +70,8 @@ class ForwardDoor:
             client.write(refusal(400, "CONNECT needs a host and a port"))
             return
         secure = Origin(origin.host, origin.port, secure=True)
-        opened, server, failure = self._opens(secure), None, (403, f"--offline refuses {secure}")
+        opened = not head.get(b"user-agent").startswith(_NO_MODEL_CLIENTS) and self._opens(secure)
+        server, failure = None, (403, f"--offline refuses {secure}")
         # A model host is dialled later, so that a request is recorded even if the host is down.
         if not opened:
             try:
@@ -76,7 +91,9 @@ class ForwardDoor:
         elif opened and tls.is_hello(first) and (context := await self._context(client, secure)):
             await self._open(client, context, secure, backend)
         else:
-            if first and not opened:
+            if http.is_http2(first):
+                self._tap.saw(origin, "http2")
+            elif first and not opened:
                 self._tap.saw(secure, "unopened")
             if server := await backend.reach(origin) if opened else server:
                 await splice(client, server)

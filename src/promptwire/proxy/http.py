@@ -16,13 +16,23 @@ MAX_HEAD_BYTES = 1024 * 1024
 
 Fields = list[tuple[bytes, bytes]]
 
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _BATCH_BYTES = 64 * 1024
 _BLANK_LINES = (b"\r\n\r\n", b"\n\n")
 _REQUEST_LINE = re.compile(rb"(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) [/*]")
+_HTTP2_OPENING = re.compile(rb"\x00..[\x04\x07]\x00{5}", re.DOTALL)  # a SETTINGS or GOAWAY frame
 
 
 class BadMessage(ConnectionError):
     """The peer sent something that is not HTTP/1."""
+
+
+class SpeaksHttp2(BadMessage):
+    """The server answered with an HTTP/2 frame, so it has not acted on the request."""
+
+
+def is_http2(data: bytes) -> bool:
+    return data.startswith(b"PRI * HTTP/2.0")
 
 
 def is_request(data: bytes) -> bool:
@@ -66,7 +76,7 @@ class Head(Struct):
 
     def encode(self) -> bytes:
         if self.status:
-            start = f"HTTP/{self.version} {self.status} {HTTPStatus(self.status).phrase}"
+            start = f"HTTP/{self.version} {self.status} {_PHRASES.get(self.status, '')}"
         else:
             start = f"{self.method} {self.target} HTTP/{self.version}"
         return start.encode("latin-1") + b"\r\n" + _lines(self.fields)
@@ -94,7 +104,7 @@ class Reader:
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
-        self._events = _Events()
+        self._events = RequestEvents()
 
     async def head(self) -> Head | None:
         """None if the peer closed between messages."""
@@ -135,7 +145,7 @@ class Reader:
         return len(data)
 
 
-class _Events:
+class RequestEvents:
     """httptools' callbacks, as a queue of heads, body bytes, and the trailers that end each message."""
 
     def __init__(self) -> None:
@@ -227,6 +237,8 @@ class ReplyWatcher:
         except httptools.HttpParserUpgrade as upgrade:
             return int(upgrade.args[0])
         except httptools.HttpParserError as error:
+            if not self._head_bytes and not self.head and _HTTP2_OPENING.match(data):
+                raise SpeaksHttp2("the server speaks only HTTP/2") from None
             if not self.done:
                 raise BadMessage(f"the reply is not valid HTTP/1 ({error})") from None
         if not self.head:
@@ -262,7 +274,11 @@ def own_head(status: int, content_type: str, length: int) -> Head:
     return Head("1.1", fields, True, status=status)
 
 
-def refusal(status: int, message: str, with_body: bool = True) -> bytes:
+def error_body(message: str) -> bytes:
     """An error of our own, in the shape that most SDKs print."""
-    body = msgspec.json.encode({"error": {"type": "promptwire_error", "message": f"promptwire: {message}"}})
+    return msgspec.json.encode({"error": {"type": "promptwire_error", "message": f"promptwire: {message}"}})
+
+
+def refusal(status: int, message: str, with_body: bool = True) -> bytes:
+    body = error_body(message)
     return own_head(status, "application/json", len(body)).encode() + (body if with_body else b"")

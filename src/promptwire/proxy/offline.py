@@ -10,8 +10,9 @@ from wsproto.utilities import generate_accept_token
 from promptwire.model.errors import PromptwireError
 from promptwire.proxy.backend import is_model_call, may_be_model_call, refuse
 from promptwire.proxy.frames import Messages, UnreadableSocket
-from promptwire.proxy.http import Head, Reader, own_head, refusal
+from promptwire.proxy.http import Head, Reader, error_body, own_head, refusal
 from promptwire.proxy.origins import Origin
+from promptwire.proxy.standin.loops import Looping
 from promptwire.proxy.standin.model import StandIn
 from promptwire.proxy.streams import Stream
 from promptwire.proxy.tap import MAX_BODY_BYTES, Call, SocketCall, Tap, opening
@@ -55,7 +56,7 @@ class Offline:
             return await refuse(head, requests, *_NOT_FOUND)
         if head.get(b"expect"):
             requests.stream.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-        call = Call(self._tap, opening(origin, head, stand_in=True), certain)
+        call = Call(self._tap, opening(origin, head, stand_in=True), certain, requests.stream.ports)
         try:
             while not (piece := await requests.piece()).last:
                 call.request_piece(piece)
@@ -82,7 +83,7 @@ class Offline:
                 client.write(frames)
                 await client.drain()
 
-        with contextlib.closing(call), contextlib.suppress(UnreadableSocket):
+        with contextlib.closing(call), contextlib.suppress(UnreadableSocket, Looping):
             await send(map(TextMessage, server.greeting()))
             while data := await client.read():
                 call.data(True, data)
@@ -104,9 +105,13 @@ class Offline:
         if not format_for(exchange.method, exchange.path, exchange.body):
             self._tap.saw(origin, "no-model-call")
             return refusal(*_NOT_FOUND)
-        content_type, chunks = answer(exchange, self._stand_in.reply(parse_request(exchange)))
-        body = b"".join(chunks)
-        reply = own_head(200, content_type, len(body))
+        try:
+            content_type, chunks = answer(exchange, self._stand_in.reply(parse_request(exchange)))
+            status, body = 200, b"".join(chunks)
+        except Looping as loop:
+            # Clients do not retry a 400.
+            status, content_type, body = 400, "application/json", error_body(str(loop))
+        reply = own_head(status, content_type, len(body))
         call.reply_piece(body)
         call.end(reply)
         return reply.encode() + body

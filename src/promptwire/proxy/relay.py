@@ -7,7 +7,7 @@ import ssl
 
 from promptwire.proxy.backend import is_model_call, may_be_model_call
 from promptwire.proxy.dialer import Dialer, describe
-from promptwire.proxy.http import Head, Reader, ReplyWatcher, refusal
+from promptwire.proxy.http import Head, Reader, ReplyWatcher, SpeaksHttp2, refusal
 from promptwire.proxy.origins import Origin
 from promptwire.proxy.streams import Stream, hang_up_of, splice, stop
 from promptwire.proxy.tap import Call, SocketCall, Tap, opening
@@ -17,6 +17,8 @@ from promptwire.wire.registry import USER_HEADER
 _LATE_BODY_SECONDS = 5
 # Some clients hang up at a stream's last event. The bytes that close it get this long, so that it is not marked broken.
 _LAST_BYTES_SECONDS = 0.1
+# An HTTP/2 server shows itself within a round trip. This much of a body is kept, to be sent to it again.
+_RESENDABLE_BYTES = 16 * 1024 * 1024
 
 
 class Relay:
@@ -52,6 +54,13 @@ class Relay:
         self._server.write(head.encode())
         return self._server
 
+    async def connect_by_http2(self, origin: Origin) -> Stream:
+        from promptwire.proxy.http2 import Http2Server
+
+        self.close()
+        self._server = Http2Server(await self._dialer.open(origin, tunnel=True))
+        return self._server
+
     def close(self) -> None:
         if self._server:
             self._server.close()
@@ -66,7 +75,9 @@ class _Turn:
         self._client = requests.stream
         self._opening = opening(origin, head)
         self._to_model = is_model_call(head)
-        self._call = Call(relay.tap, self._opening, self._to_model) if may_be_model_call(head) else None
+        self._call = (
+            Call(relay.tap, self._opening, self._to_model, self._client.ports) if may_be_model_call(head) else None
+        )
         if not self._to_model:
             relay.tap.saw(origin, "no-model-call")
         elif head.opens_websocket:
@@ -74,6 +85,8 @@ class _Turn:
         self._reply = ReplyWatcher(head.method == "HEAD", self._call.reply_piece if self._call else None)
         self._server: Stream | None = None
         self._unsent: list[bytes] | None = []  # body that came while we were connecting
+        self._body: list[bytes] | None = None if origin.secure else []  # while it may have to be sent again
+        self._body_bytes = 0
         self._dialled = asyncio.Event()
         self._uploaded = asyncio.Event()
         head.remove(b"proxy-connection", b"proxy-authorization")
@@ -118,10 +131,16 @@ class _Turn:
         try:
             while True:
                 piece = await self._requests.piece()
+                data = piece.encode(chunked)
                 if self._unsent is not None:
-                    self._unsent.append(piece.encode(chunked))
+                    self._unsent.append(data)
                 elif self._server:
-                    self._server.write(piece.encode(chunked))
+                    self._server.write(data)
+                if self._body is not None:
+                    self._body.append(data)
+                    self._body_bytes += len(data)
+                    if self._body_bytes > _RESENDABLE_BYTES:
+                        self._body = None
                 if self._call:
                     self._call.request_piece(piece)
                 if piece.last:
@@ -144,7 +163,19 @@ class _Turn:
         self._dialled.set()
 
     async def _download(self) -> Head:
-        server = self._server = await self._relay.connect(self._origin, self._head)
+        try:
+            return await self._pass_reply(await self._relay.connect(self._origin, self._head))
+        except SpeaksHttp2:
+            if self._body is None:
+                raise
+        # A client that would have spoken HTTP/2 to this server speaks HTTP/1 to a proxy.
+        self._reply.finish()
+        self._reply = ReplyWatcher(self._head.method == "HEAD", self._reply.on_body)
+        self._server, self._unsent, self._body = None, [self._head.encode(), *self._body], None
+        return await self._pass_reply(await self._relay.connect_by_http2(self._origin))
+
+    async def _pass_reply(self, server: Stream) -> Head:
+        self._server = server
         self._stop_holding()
         reply, client = self._reply, self._client
 

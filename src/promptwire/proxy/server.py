@@ -90,17 +90,20 @@ class Server:
         self._listening = self.call(self._loop.create_server(lambda: Socket(accept), sock=listener, backlog=_BACKLOG))
 
     @property
-    def closed(self) -> bool:
-        return self._loop.is_closed()
+    def connections(self) -> int:
+        return len(self._connections)
 
-    def close(self) -> None:
+    def hang_up(self) -> None:
+        """Takes no more connections, and closes those that are open."""
+
         async def finish() -> None:
             if self._listening:
                 self._listening.close()
             await stop(*self._connections)
-            await self.tap.writer.close()
 
         self.call(finish())
+
+    def close(self) -> None:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()

@@ -17,6 +17,8 @@ Taker = Callable[[bytes], bool]  # returns whether it has had enough
 
 
 class Stream(ABC):
+    ports: tuple[int, int] | None = None  # the client's and ours, where the client is on this machine
+
     @abstractmethod
     async def follow(self, take: Taker) -> bool:
         """Give `take` each piece as it arrives, until it has had enough (True) or the stream ends (False).
@@ -81,6 +83,9 @@ class Socket(Stream, asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
         if self._on_open:
+            theirs, ours = transport.get_extra_info("peername"), transport.get_extra_info("sockname")
+            if isinstance(theirs, tuple) and isinstance(ours, tuple) and theirs[0] == ours[0]:
+                self.ports = theirs[1], ours[1]
             self._on_open(self)
 
     def data_received(self, data: bytes) -> None:

@@ -16,7 +16,7 @@ MAX_BODY_BYTES = 64 * 1024 * 1024
 _MAX_KEPT = 200  # of distinct problems, and of hosts
 
 # What became of traffic that was not recorded.
-Handling = Literal["unopened", "distrusted", "no-model-call", "socket"]
+Handling = Literal["unopened", "distrusted", "no-model-call", "socket", "http2"]
 
 
 class Tap:
@@ -26,8 +26,15 @@ class Tap:
         self.problems: Counter[str] = Counter()
         self.hosts: dict[str, Handling] = {}
         self.saw_model_calls = False
+        self.recording = True
         self.calls = itertools.count(1)
         self._on_problem = on_problem
+
+    async def close(self) -> None:
+        """Finishes the record. Whatever passes from now on is not copied."""
+        if self.recording:
+            self.recording = False
+            await self.writer.close()
 
     def report(self, problem: str) -> None:
         known = problem in self.problems
@@ -50,7 +57,8 @@ def opening(origin: Origin, head: Head, stand_in: bool = False) -> Exchange:
 class Call:
     """One request and its reply. Unless it is `certain` to be a model call, the writer judges by its body."""
 
-    def __init__(self, tap: Tap, exchange: Exchange, certain: bool) -> None:
+    def __init__(self, tap: Tap, exchange: Exchange, certain: bool, ports: tuple[int, int] | None) -> None:
+        self._ports = ports
         tap.saw_model_calls |= certain
         self._certain = certain
         self.exchange = exchange
@@ -71,11 +79,13 @@ class Call:
             self.too_large = True
             self.body.clear()
             self._give_up(f"its body is over the limit of {MAX_BODY_BYTES >> 20} MiB")
+        elif piece.last and not self._tap.recording:
+            self._whole = True
         elif piece.last and (reason := self._tap.writer.refusal()):
             self._give_up(reason)
         elif piece.last:
             self._whole, self._number = True, next(self._tap.calls)
-            self._tap.writer.post(Asked(self._number, self.exchange, self.body))
+            self._tap.writer.post(Asked(self._number, self.exchange, self.body, self._ports))
 
     def reply_piece(self, data: bytes) -> None:
         self._reply_bytes += len(data)
@@ -86,7 +96,7 @@ class Call:
         """Only the first call counts."""
         if not self._whole:
             self._give_up(f"it was never sent whole ({failure or 'the server answered early'})")
-        if self._number:
+        if self._number and self._tap.recording:
             if self._reply_bytes > MAX_BODY_BYTES and self._certain:
                 failure = f"only the first {MAX_BODY_BYTES >> 20} MiB of the reply were kept"
                 self._tap.report(f"{self.exchange.host}: {failure}")
@@ -106,10 +116,13 @@ class SocketCall:
     def __init__(self, tap: Tap, handshake: Exchange, extensions: str) -> None:
         self._tap = tap
         self._host = handshake.host
-        self._number = next(tap.calls)
-        tap.writer.post(SocketOpened(self._number, handshake, extensions))
+        self._number = next(tap.calls) if tap.recording else 0
+        if self._number:
+            tap.writer.post(SocketOpened(self._number, handshake, extensions))
 
     def data(self, from_client: bool, data: bytes) -> None:
+        if not self._tap.recording:
+            return
         if self._number and (reason := self._tap.writer.refusal()):
             self._tap.report(f"the rest of a WebSocket to {self._host} was not recorded: {reason}")
             self.close()

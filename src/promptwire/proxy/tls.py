@@ -30,7 +30,7 @@ async def insists_on_http2(client: Stream) -> bool:
 class Tls(Stream):
     def __init__(self, inner: Stream, context: ssl.SSLContext, server_name: str | None = None) -> None:
         """With a `server_name`, we are the client."""
-        self._inner = inner
+        self._inner, self.ports = inner, inner.ports
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         self._session = context.wrap_bio(self._incoming, self._outgoing, server_name is None, server_name)
         self._plain = b""

@@ -5,19 +5,21 @@ import os
 import re
 import ssl
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import certifi
 
-# Each of these replaces a client's roots, so the bundle must hold the usual ones too.
+from promptwire.proxy.configured_roots import NPM_VARIABLE, configured_roots, npm_registries
+from promptwire.proxy.origins import Origin
+
+# Each of these replaces a client's roots, so the bundle must hold the usual ones too. Git's and Cargo's are left
+# alone, since their connections are never opened.
 _REPLACING = (
     "SSL_CERT_FILE",  # OpenSSL, httpx, Go, Ruby, Rust's native roots
     "REQUESTS_CA_BUNDLE",
     "CURL_CA_BUNDLE",
     "AWS_CA_BUNDLE",
-    "GIT_SSL_CAINFO",
     "PIP_CERT",
-    "CARGO_HTTP_CAINFO",
     "HTTPLIB2_CA_CERTS",
 )
 _ADDING = ("NODE_EXTRA_CA_CERTS", "DENO_CERT")
@@ -54,13 +56,20 @@ def _variables(environment: Mapping[str, str]) -> list[str]:
     return list(dict.fromkeys([*_REPLACING, *_ADDING, *own]))
 
 
-def write_bundles(authority: bytes, folder: str, environment: Mapping[str, str]) -> dict[str, str]:
-    """The child's certificate variables. Each names what it named before (else the usual roots) and `authority`."""
-    usual = _usual_roots(environment)
+def write_bundles(
+    authority: bytes, folder: str, environment: Mapping[str, str], opens: Callable[[Origin], bool]
+) -> dict[str, str]:
+    """The child's certificate variables. Each holds `authority`, and what its readers trusted without it."""
+    usual, configured = _usual_roots(environment), configured_roots(environment)
+    names = _variables(environment)
+    # npm's own setting shuts out NODE_EXTRA_CA_CERTS. A variable would outrank every project's, so it is a last resort.
+    if NPM_VARIABLE in configured and any(map(opens, npm_registries(environment))):
+        names.append(NPM_VARIABLE)
     paths: dict[bytes, str] = {}
     variables = {}
-    for name in _variables(environment):
-        roots = _certificates([environment.get(name)]) or ([] if name in _ADDING else usual)
+    for name in names:
+        roots = _certificates([environment.get(name)])
+        roots = roots or [*([] if name in _ADDING else usual), *_certificates(configured.get(name, ()))]
         bundle = b"\n".join(dict.fromkeys([*roots, authority]))
         if bundle not in paths:
             paths[bundle] = os.path.join(folder, f"roots-{len(paths) + 1}.pem")
@@ -72,10 +81,16 @@ def write_bundles(authority: bytes, folder: str, environment: Mapping[str, str])
 
 def upstream_context(environment: Mapping[str, str]) -> ssl.SSLContext:
     """Trusts whatever one of the user's clients would have trusted without us."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if sys.platform in ("darwin", "win32"):
+        import truststore  # asks the system, whose roots are in no file
+
+        context: ssl.SSLContext = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    else:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.set_alpn_protocols(["http/1.1"])
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     named = _certificates(environment.get(name) for name in _variables(environment))
+    named += _certificates(path for paths in configured_roots(environment).values() for path in paths)
     for root in dict.fromkeys([*named, *_usual_roots(environment)]):
         # One at a time, so that a damaged one costs no other.
         with contextlib.suppress(ssl.SSLError, ValueError):

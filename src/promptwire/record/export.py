@@ -1,16 +1,18 @@
 """Recorded requests as JSON Lines: whole, in the form that `import` reads, or one row a span."""
 
 import binascii
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
 import msgspec
 
+from promptwire.model.errors import PromptwireError
 from promptwire.model.history import History, Record
 from promptwire.model.outline import outline
 from promptwire.model.verdict import Span
-from promptwire.record.masking import Masker, without_split_keys
+from promptwire.record.masking import Masker
 from promptwire.store.store import DamagedRecord
 from promptwire.text import tokens
 from promptwire.trace.blame import trace_block
@@ -19,6 +21,30 @@ from promptwire.wire.values import encode
 
 Row = dict[str, object]
 _MOST_BLOCKS = 20_000
+
+
+def masker_for(history: History, records: Sequence[Record]) -> Masker:
+    """A masker that knows the secrets of these requests' projects and conversations before it writes the first.
+
+    A store may be older than today's rules, and a value may be named as a secret only after it was first sent.
+    """
+    masker = Masker()
+    masker.learn_variables(os.environ)
+    snapshots = [history.snapshot(number) for number in {record.run: record.snapshot for record in records}.values()]
+    for setting, snapshot in {snapshot.setting: snapshot for snapshot in snapshots}.items():
+        masker.learn_project(setting)
+        masker.files(list(snapshot.files.values()))
+    for name in dict.fromkeys(record.conversation for record in records):
+        ids = [record.id for record in history.records(conversation=name)]
+        earlier = b""
+        # And the next request: a history in which a value is newly masked may count as another conversation.
+        for request_id in [*ids, ids[-1] + 1]:
+            with suppress(PromptwireError):
+                exchange = history.exchange(request_id)
+                masker.exchange(exchange)
+                masker.learn_hidden(exchange.body, earlier)
+                earlier = exchange.body
+    return masker
 
 
 def _about(record: Record, masker: Masker) -> Row:
@@ -46,13 +72,13 @@ def _body(data: bytes) -> Row:
 
 
 class Requests:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, masker: Masker) -> None:
         self._history = history
-        self._masker = Masker(pasted=True)
+        self._masker = masker
 
     def __call__(self, record: Record) -> Iterator[Row]:
         masker = self._masker
-        exchange, _ = without_split_keys(masker.exchange(self._history.exchange(record.id)), masker.text)
+        exchange = masker.exchange(self._history.exchange(record.id))
         response = {"status": exchange.status, "content_type": exchange.reply_type, **_body(exchange.reply_body)}
         yield {
             "id": record.id,
@@ -74,10 +100,10 @@ class Requests:
 class Spans:
     """Each distinct block is traced, counted and masked once."""
 
-    def __init__(self, history: History, with_text: bool = False) -> None:
+    def __init__(self, history: History, masker: Masker, with_text: bool = False) -> None:
         self._history = history
         self._with_text = with_text
-        self._masker = Masker(pasted=True)
+        self._masker = masker
         self._scene: Scene | None = None
         self._blocks: dict[tuple[int, str | None, int], list[Row]] = {}
 

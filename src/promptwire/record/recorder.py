@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from itertools import takewhile
 from operator import eq
@@ -18,22 +19,26 @@ from promptwire.model.history import Record
 from promptwire.model.outline import outline
 from promptwire.model.receipt import Note, Receipt
 from promptwire.model.request import Block, Exchange, Request
+from promptwire.model.workspace import Setting
 from promptwire.plan.config import load_config
 from promptwire.record.conversations import Conversations
-from promptwire.record.masking import Masker, without_split_keys
-from promptwire.record.snapshots import Watcher
+from promptwire.record.masking import Masker
+from promptwire.record.snapshots.callers import Callers, Connection
+from promptwire.record.snapshots.watcher import Watcher
 from promptwire.record.threads import echo_of
-from promptwire.sources.disk import Disk
+from promptwire.sources.disk import Disk, find_setting
+from promptwire.sources.processes import Program
 from promptwire.store.rows import Links
 from promptwire.store.store import Store
 from promptwire.text import tokens
 from promptwire.text.display import excerpt
 from promptwire.wire import held
 from promptwire.wire.credentials import scrub
-from promptwire.wire.registry import parse_request
+from promptwire.wire.registry import parse_reply, parse_request
 from promptwire.wire.values import load
 
 QUESTION_WIDTH = 160
+_MOST_WATCHERS = 16  # each holds the files of one folder in memory
 
 
 class Arrival(Struct):
@@ -71,12 +76,14 @@ class Recorder:
         self._imported = imported
         cwd = os.path.abspath(cwd or os.getcwd())
         self._cwd, self._command = cwd, tuple(command)
-        self._open_disk = workspace or (lambda: Disk(cwd, environment))
+        self._environment, self._workspace = environment, workspace
+        self._callers = Callers(Program(self._command, cwd, os.environ if environment is None else environment))
         self._named = registry.named(harness_name) if harness_name else self._configured()
         self._overrides = overrides and bool(harness_name)
+        self._settings: dict[str, Setting] = {}
         self._masker = Masker()
         self._masker.learn_variables(os.environ if environment is None else environment)
-        self._watchers: dict[tuple[str | None, bool], Watcher] = {}
+        self._watchers: dict[tuple[str, str | None, bool], Watcher] = {}
         self._detected: set[Harness] = set()
         self._last_outline: tuple[tuple[Block, ...], list[int]] = (), []
         self._last_detected: tuple[list[int], dict[str, str], Harness | None] = [], {}, None
@@ -85,19 +92,19 @@ class Recorder:
         self.run = store.begin_run()
         self._conversations = Conversations(store, self.run)
 
-    def _new_disk(self) -> Disk:
-        disk = self._open_disk()
+    def _new_disk(self, folder: str) -> Disk:
+        disk = self._workspace() if self._workspace else Disk(folder, self._environment)
         if self._command:
             disk.command, disk.started_in = self._command, self._cwd
         return disk
 
     def _configured(self) -> Harness | None:
         with suppress(PromptwireError):
-            if (config := load_config(self._new_disk())) and config.harness:
+            if (config := load_config(self._new_disk(self._cwd))) and config.harness:
                 return registry.named(config.harness)
         return None
 
-    def receive(self, exchange: Exchange) -> Arrival:
+    def receive(self, exchange: Exchange, connection: Connection | None = None) -> Arrival:
         """Read a request whose reply is still to come, and the files as they are now. Give the result to `add`."""
         self._masker.learn_credentials(exchange)
         loaded = load(exchange.body)
@@ -107,8 +114,12 @@ class Recorder:
         detected = self._detect(request, keys)
         harness = self._named if self._overrides else detected or self._named
         identity = _identity(harness, request, detected is not None)
-        watcher = self._watcher(harness, detected is not None)
-        snapshot = watcher.snapshot(request, keys, None if self._imported else exchange.time, identity)
+        folder = self._cwd if self._imported else self._callers.folder(request, keys, connection)
+        if folder not in self._settings:
+            self._settings[folder] = find_setting(folder, self._environment)
+        self._masker.learn_project(self._settings[folder])
+        watcher, sent = self._watcher(folder, harness, detected is not None), None if self._imported else exchange.time
+        snapshot = watcher.snapshot(request, keys, sent, identity, partial(self._callers.program, connection))
 
         # Only now, since the files may have shown which values are secret.
         masked = self._masker.exchange(scrubbed)
@@ -167,7 +178,7 @@ class Recorder:
         else:
             arrival = self.receive(exchange)
             exchange = arrival.exchange
-        exchange, reply = without_split_keys(exchange, self._masker.text)
+        reply = parse_reply(exchange)
         request, keys, harness, identity = arrival.request, arrival.outline, arrival.harness, arrival.identity
         name = harness.name if harness else None
         placing = self._conversations.place(request, keys, name, identity)
@@ -204,14 +215,16 @@ class Recorder:
         self._conversations.advance(placing, stored, request, reply, bool(exchange.failure or (reply and reply.error)))
         return stored.id
 
-    def _watcher(self, harness: Harness | None, detected: bool) -> Watcher:
+    def _watcher(self, folder: str, harness: Harness | None, detected: bool) -> Watcher:
         if harness and detected:
             self._detected.add(harness)
         # A harness's side calls seldom show whose they are, and are no reason to read the project's code.
         code = harness not in self._detected
-        key = harness.name if harness else None, code
+        key = folder, harness.name if harness else None, code
         if key not in self._watchers:
-            self._watchers[key] = Watcher(self._store, self._masker, self._new_disk, harness, code)
+            if len(self._watchers) >= _MOST_WATCHERS:
+                del self._watchers[next(iter(self._watchers))]
+            self._watchers[key] = Watcher(self._store, self._masker, partial(self._new_disk, folder), harness, code)
         return self._watchers[key]
 
     def add_notes(self, notes: Iterable[Note]) -> None:

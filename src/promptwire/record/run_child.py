@@ -12,17 +12,31 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from queue import Empty, SimpleQueue
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from threading import Event
 from types import FrameType
 from typing import Any
 
+from msgspec import Struct
+
 from promptwire.model.errors import PromptwireError
 from promptwire.model.files import decode
-from promptwire.proxy.server import allow_more_sockets
+from promptwire.record.run_network import PrivateNetwork
+from promptwire.record.run_windows import find_on_windows, windows_command
 
 _FROM_KEYBOARD = ("SIGINT", "SIGQUIT", "SIGBREAK")
 _PASSED_ON = (*_FROM_KEYBOARD, "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
+_STOP_SECONDS = 0.05  # between looks at whether a captured child is to be stopped
+
+
+class Launch(Struct, frozen=True):
+    """How to start a program so that it is recorded."""
+
+    command: list[str]
+    environment: dict[str, str]
+    hidden: list[str] = []  # socket files that it must not reach, if it has a network of its own
 
 
 def _find_program(command: Sequence[str], cwd: str, environment: Mapping[str, str]) -> str:
@@ -30,7 +44,11 @@ def _find_program(command: Sequence[str], cwd: str, environment: Mapping[str, st
         raise PromptwireError("no command to run", "put it after --, as in `promptwire run -- python agent.py`")
     name = command[0]
     path = os.path.join(cwd, name) if os.path.dirname(name) else name
-    if program := shutil.which(path, path=environment.get("PATH", os.defpath)):
+    if sys.platform == "win32":
+        program = find_on_windows(name, cwd, environment)
+    else:
+        program = shutil.which(path, path=environment.get("PATH", os.defpath))
+    if program:
         return program
     if os.path.isfile(os.path.join(cwd, name)):
         raise PromptwireError(
@@ -54,7 +72,8 @@ def _in_foreground() -> bool:
 class Child:
     def __init__(self, command: Sequence[str], cwd: str, environment: Mapping[str, str]) -> None:
         self._program = _find_program(command, cwd, environment)
-        self._command = command
+        self.command = command
+        self.unchanged = Launch(list(command), dict(environment))
         self._cwd = cwd
         self._process: subprocess.Popen[bytes] | None = None
         self._caught: list[int] = []
@@ -67,25 +86,33 @@ class Child:
         status = self._process.wait() if self._process else 0
         return 128 - status if status < 0 else status
 
-    def run_captured(self, environment: Mapping[str, str], timeout: float | None) -> tuple[str, bool]:
-        """Its output, and whether it ran out of time."""
+    @property
+    def fatal_signal(self) -> int:
+        """The one that ended it, or 0."""
+        return max(-self._process.wait(), 0) if self._process else 0
+
+    def run_captured(
+        self, launch: Launch, network: PrivateNetwork | None, timeout: float | None, stop: Event | None
+    ) -> tuple[str, bool]:
+        """Its output, and whether it had to be killed."""
+        deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
         # A file and not a pipe, which a daemon that the agent leaves behind would hold open.
         with tempfile.TemporaryFile() as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-            process = self._start(environment, start_new_session=True, **streams)
+            process = self._start(launch, network, start_new_session=True, **streams)
             try:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    process.wait(timeout)
+                while process.poll() is None and time.monotonic() < deadline and not (stop and stop.is_set()):
+                    with contextlib.suppress(subprocess.TimeoutExpired):
+                        process.wait(_STOP_SECONDS)
             finally:
-                if unfinished := process.poll() is None:
-                    _kill_with_children(process)
+                unfinished = process.poll() is None
+                _kill_with_children(process)
             output.seek(0)
             return decode(output.read())[0], unfinished
 
-    def run_attached(self, environment: Mapping[str, str]) -> None:
+    def run_attached(self, launch: Launch, network: PrivateNetwork | None) -> None:
         # Descriptors that the shell gave us, as with <(…), are the child's. Ours are closed on exec.
-        process = self._start(environment, close_fds=False)
-        allow_more_sockets()
+        process = self._start(launch, network, close_fds=False)
         for number in self._early:
             self._pass_on(number)
         self._wait(process)
@@ -105,14 +132,20 @@ class Child:
             for number, handler in before.items():
                 signal.signal(number, handler)
 
-    def _start(self, environment: Mapping[str, str], **options: Any) -> "subprocess.Popen[bytes]":
-        # On Windows, only the full path finds npm's .cmd launchers.
-        first = self._program if sys.platform == "win32" else self._command[0]
+    def _start(self, launch: Launch, network: PrivateNetwork | None, **options: Any) -> "subprocess.Popen[bytes]":
+        command: list[str] | str = launch.command
+        enter = partial(network.enter, launch.hidden) if network else None
         try:
-            self._process = subprocess.Popen([first, *self._command[1:]], cwd=self._cwd, env=environment, **options)
+            if sys.platform == "win32":
+                command = windows_command(self._program, launch.command[1:], launch.environment)
+            self._process = subprocess.Popen(
+                command, cwd=self._cwd, env=launch.environment, preexec_fn=enter, **options
+            )
         except OSError as error:
             fix = "check its first line (#!), or put its interpreter first"
-            raise PromptwireError(f"cannot run {self._command[0]}: {error.strerror}", fix) from None
+            raise PromptwireError(f"cannot run {self.command[0]}: {error.strerror}", fix) from None
+        except subprocess.SubprocessError:
+            raise PromptwireError("cannot give the command a network of its own", "add --share-network") from None
         return self._process
 
     def _handle(self, number: int, _: FrameType | None) -> None:
@@ -167,30 +200,20 @@ def _kill_with_children(process: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
         process.kill()
     else:
-        os.killpg(process.pid, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
 
-@contextlib.contextmanager
-def stop_request() -> Iterator[Callable[[], None]]:
-    """For a proxy with no child: a function that returns at Ctrl-C or SIGTERM. A third signal does not wait."""
-    heard: SimpleQueue[int] = SimpleQueue()  # the one queue that is safe in a signal handler
+def die_by(number: int) -> None:
+    """Ends this process as the child was ended. A shell leaves a loop only if its command died by Ctrl-C."""
+    if sys.platform != "win32":
+        import resource
 
-    def hear(number: int, _: FrameType | None) -> None:
-        heard.put(number)
-        if heard.qsize() > 1:
-            raise KeyboardInterrupt
-
-    def wait() -> None:
-        while True:
-            # Windows runs no handler during a wait.
-            with contextlib.suppress(Empty):
-                heard.get(timeout=1)
-                return
-
-    before = {number: signal.signal(number, hear) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield wait
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        with contextlib.suppress(OSError):
+            sys.stderr.flush()
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # ours would overwrite the child's
+        if number != signal.SIGKILL:
+            signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
+        signal.raise_signal(number)

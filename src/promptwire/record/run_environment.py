@@ -1,22 +1,15 @@
-"""What `run` changes in its child's environment, and which hosts it therefore looks into."""
+"""The proxy variables and the keys that `run` gives its child."""
 
-import contextlib
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 
 from promptwire.harnesses import registry
-from promptwire.model.errors import PromptwireError
-from promptwire.model.workspace import Workspace
-from promptwire.proxy.origins import Origin
-from promptwire.wire.hosts import PROVIDERS, is_model_host
+from promptwire.record.run_hosts import names_a_model
+from promptwire.wire.hosts import PROVIDERS
 
 DUMMY_KEY = "promptwire-offline-dummy-key"
 
-_BASE_URL_VARIABLE = re.compile(
-    r"\w*(?:BASE_URL|API_BASE)|AZURE_\w*ENDPOINT|AWS_ENDPOINT_URL(?:_BEDROCK\w*)?|CODE_ASSIST_ENDPOINT|OLLAMA_HOST"
-)
 _MAIN_PROVIDERS = ("openai", "anthropic", "google")
 _AWS_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 # Ways to sign in that a dummy key would clash with.
@@ -26,6 +19,13 @@ _OTHER_CREDENTIALS = {
     "google": ("GOOGLE_APPLICATION_CREDENTIALS",),
     "aws": (*_AWS_KEYS, "AWS_PROFILE"),
 }
+_KEYS = {
+    *(name for provider in PROVIDERS for name in provider.key_variables),
+    *(*_AWS_KEYS, "AWS_SESSION_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"),
+}
+_API_KEY = re.compile(r"(?i)\w*API_?KEYS?(?:_?\d+)?")
+_CREDENTIAL = re.compile(r"(?i)\w*_(?:KEYS?|TOKEN|SECRET|PAT|CUSTOM_HEADERS)(?:_?\d+)?")
+_KEY_VALUE = re.compile(r"(?:Bearer )?(?:sk-|gsk_|xai-|AIza|hf_|pplx-|nvapi-)[\w-]{16,}")
 
 
 def proxy_variables(url: str, environment: Mapping[str, str]) -> dict[str, str]:
@@ -39,9 +39,9 @@ def proxy_variables(url: str, environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def dummy_keys(environment: Mapping[str, str], command: Sequence[str], harness_name: str | None) -> dict[str, str]:
-    """A key for each provider that has none.
+    """A dummy in place of each key that could pay for a model, and for each provider that has none.
 
-    A harness gets only the main providers' keys: others switch on tools and models, and so change its requests.
+    A harness is only given the main providers' keys: others switch on tools and models, and so change its requests.
     """
     words = {os.path.basename(word) for part in command for word in re.split(r"[\s;&|()'\"]+", part)}
     harnesses = [each for each in registry.every() if each.name == harness_name or words.intersection(each.commands)]
@@ -50,38 +50,11 @@ def dummy_keys(environment: Mapping[str, str], command: Sequence[str], harness_n
         known = (*provider.key_variables, *_OTHER_CREDENTIALS.get(provider.name, ()))
         if not any(map(environment.get, known)) and (provider.name in _MAIN_PROVIDERS or not harnesses):
             names += _AWS_KEYS if provider.name == "aws" else provider.key_variables[:1]
-    return {name: DUMMY_KEY for name in names if not environment.get(name)}
+    names += [name for name, value in environment.items() if value and _could_pay(name, value)]
+    return {name: "" if name.endswith("HEADERS") else DUMMY_KEY for name in names}
 
 
-def _hosts(urls: Iterable[str]) -> set[str]:
-    hosts = set()
-    for url in urls:
-        with contextlib.suppress(ValueError):
-            hosts.add(Origin.of(url.strip()).host)
-    return hosts
-
-
-class OpenedHosts:
-    """Says whether TLS to an origin is opened: a known model host, one that was asked for, or one in settings."""
-
-    def __init__(self, intercept: Iterable[str], environment: Mapping[str, str], workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._named = _hosts(value for name, value in environment.items() if _BASE_URL_VARIABLE.fullmatch(name))
-        for wanted in intercept:
-            if not (host := _hosts([wanted])):
-                raise PromptwireError(f"--intercept {wanted!r} is not a host", "write it like llm.example.com")
-            self._named |= host
-
-    def __call__(self, origin: Origin) -> bool:
-        wildcard = "*." + origin.host.partition(".")[2]
-        named = origin.host in self._named or wildcard in self._named
-        return named or is_model_host(origin.host) or origin.host in self._in_settings
-
-    @cached_property
-    def _in_settings(self) -> set[str]:
-        """Of every harness, since the command may be a script that starts one. Read when first needed."""
-        hosts = set()
-        for harness in registry.every():
-            with contextlib.suppress(PromptwireError):
-                hosts |= _hosts(harness.model_urls(self._workspace))
-        return hosts
+def _could_pay(name: str, value: str) -> bool:
+    """A program's other secrets, such as the key that signs its cookies, are left as they are."""
+    named = name in _KEYS or _API_KEY.fullmatch(name) or (_CREDENTIAL.fullmatch(name) and names_a_model(name))
+    return bool(named or _KEY_VALUE.fullmatch(value))

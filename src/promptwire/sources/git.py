@@ -10,6 +10,7 @@ from msgspec import Struct
 from promptwire.model.errors import PromptwireError
 from promptwire.model.files import MAX_FILE_BYTES, File
 from promptwire.sources.disk import SKIPPED_FOLDERS, Disk
+from promptwire.sources.git_process import ask_git, start_git
 
 MAX_VERSIONS = 50
 _MAX_LINKS = 40
@@ -27,26 +28,12 @@ class _Repository:
         self.root = root
         self._reader: subprocess.Popen[bytes] | None = None
 
-    def _start(self, *words: str) -> subprocess.Popen[bytes]:
-        # A partial clone must not go to the network, and a path is never a pattern.
-        environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
-        command, pipe = ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", *words], subprocess.PIPE
-        return subprocess.Popen(
-            command, cwd=self.root, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-        )
-
     def ask(self, *words: str) -> str | None:
-        """A command's output, or None if it fails or git is not installed."""
-        try:
-            process = self._start(*words)
-        except (OSError, ValueError):
-            return None
-        output, _ = process.communicate()
-        return None if process.returncode else os.fsdecode(output)
+        return ask_git(self.root, *words)
 
     def file(self, path: str, blob: str, modified: float) -> File:
         if self._reader is None:
-            self._reader = self._start("cat-file", "--batch")
+            self._reader = start_git(self.root, "cat-file", "--batch")
             weakref.finalize(self, self._reader.communicate)
         requests, answers = self._reader.stdin, self._reader.stdout
         assert requests and answers
@@ -83,6 +70,8 @@ class Revision(Disk):
     What no commit can hold is read from the disk: files outside the repository, ignored files and submodules.
     """
 
+    is_current = False
+
     def __init__(self, ref: str | None, cwd: str | None = None, environment: Mapping[str, str] | None = None) -> None:
         super().__init__(cwd, environment)
         self._repository = _Repository(self.setting.root)
@@ -108,6 +97,9 @@ class Revision(Disk):
             while path != self.setting.root and path not in self._children.setdefault(os.path.dirname(path), set()):
                 self._children[os.path.dirname(path)].add(path)
                 path = os.path.dirname(path)
+
+    def tracked(self) -> frozenset[str]:
+        return frozenset(self._blobs)
 
     def _resolve(self, ref: str) -> tuple[str, float]:
         found = self._repository.ask("log", "-1", "--format=%H %ct", "--end-of-options", f"{ref}^{{commit}}", "--")
@@ -166,9 +158,15 @@ class Revision(Disk):
                 folders.append(child)
         return _moved(files, folder), _moved(folders, folder)
 
-    def _real_folder(self, folder: str) -> str:
-        return super()._real_folder(folder) if self._from_disk(folder) else self._follow(folder)
+    def real_folder(self, folder: str) -> str:
+        return super().real_folder(folder) if self._from_disk(folder) else self._follow(folder)
 
 
 def _moved(paths: list[str], folder: str) -> list[str]:
     return sorted({os.path.join(folder, os.path.basename(path)) for path in paths})
+
+
+def checkouts(root: str) -> list[str]:
+    """The real paths of the repository's worktrees."""
+    lines = (ask_git(root, "worktree", "list", "--porcelain") or "").split("\n")
+    return [os.path.realpath(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]

@@ -7,14 +7,19 @@ from promptwire.model.workspace import Workspace
 _TEMPLATES = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".hbs", ".handlebars", ".mustache", ".liquid", ".njk")
 PROSE = (".md", ".mdc", ".markdown", ".mdx", ".txt", ".prompt", ".prompty", ".baml", ".poml", ".xml", *_TEMPLATES)
 DATA = (".yaml", ".yml", ".json", ".jsonc", ".json5", ".toml")
-CODE = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+CODE = (
+    *(".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"),
+    *(".go", ".rs", ".java", ".cs", ".rb", ".sh", ".bash", ".zsh"),
+)
+DATABASES = (".db", ".sqlite", ".sqlite3", ".db3")
 # No snapshot keeps these, but text that stands in one was written.
 _UNKEPT = (
-    *(".go", ".rs", ".java", ".kt", ".cs", ".rb", ".php", ".swift", ".ex", ".c", ".cpp", ".sh", ".sql", ".ipynb"),
+    *(".kt", ".php", ".swift", ".ex", ".c", ".cpp", ".sql", ".ipynb"),
     *(".rst", ".adoc", ".text", ".html", ".vue", ".svelte", ".csv", ".ini", ".cfg", ".properties"),
 )
 MAX_PROSE_FILES = 20_000
 MAX_OTHER_FILES = 3_000
+MAX_DATABASES = 20
 
 _BARE_NAMES = frozenset({".cursorrules", ".clinerules", ".windsurfrules", "modelfile"})
 _GENERATED_NAMES = frozenset({"package-lock.json", "pnpm-lock.yaml", "promptwire.toml"})
@@ -27,12 +32,24 @@ def is_prose(path: str) -> bool:
     return not path.lower().endswith(DATA + CODE)
 
 
-def project_files(workspace: Workspace, code: bool, unkept: bool = False) -> tuple[list[str], tuple[str, ...]]:
-    """The prompt-like and data files under the project's root, with others if asked; and what a limit left out."""
+def _extent(workspace: Workspace) -> tuple[str, int | None]:
+    """The project's folder, and how deep it goes."""
     setting = workspace.setting
     at_home = (setting.home + os.sep).startswith(setting.root.rstrip(os.sep) + os.sep)
-    base = setting.cwd if at_home else setting.root
     depth = _DEPTH_FROM_HOME if at_home and not setting.cwd.startswith(setting.home + os.sep) else None
+    return setting.cwd if at_home else setting.root, depth
+
+
+def project_databases(workspace: Workspace) -> list[str]:
+    """Not those in hidden folders, which hold tools' caches and promptwire's own store."""
+    base, depth = _extent(workspace)
+    paths = (path for path in workspace.under(base, depth and 1) if path.lower().endswith(DATABASES))
+    return [path for path in paths if os.sep + "." not in path[len(base) :]][:MAX_DATABASES]
+
+
+def project_files(workspace: Workspace, code: bool, unkept: bool = False) -> tuple[list[str], tuple[str, ...]]:
+    """The prompt-like and data files under the project's root, with others if asked; and what a limit left out."""
+    setting, (base, depth) = workspace.setting, _extent(workspace)
     endings = DATA + (CODE if code else ()) + (_UNKEPT if unkept else ())
     prose, other = [], []
     for path in workspace.under(base, depth):

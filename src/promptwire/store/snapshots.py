@@ -1,4 +1,4 @@
-"""Snapshots. Each version of a file is kept once, and a snapshot is a list of them."""
+"""Snapshots. A snapshot is a list of files. Each version of a file is kept once, or is known by its checksum alone."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -7,11 +7,13 @@ from hashlib import sha256
 import msgspec
 from msgspec import Struct
 
-from promptwire.model.files import File
-from promptwire.model.workspace import Setting, Snapshot
+from promptwire.model.files import Channel, File
+from promptwire.model.workspace import CHANGED, Setting, Snapshot
+from promptwire.sources.disk import Disk
 from promptwire.store.database import Database
 from promptwire.store.frames import Damaged, pack, unpack
 
+NOT_STORED = "its text was not stored"
 _SHARED_BY = 64  # snapshots that may rest on one whole manifest
 
 
@@ -19,11 +21,14 @@ class Listed(Struct, array_like=True, frozen=True, gc=False):
     """A file in a snapshot. Paths are bytes, since not every file name is Unicode."""
 
     path: bytes
-    content: int
+    content: int  # 0 with a checksum
     modified: float
     link: bytes
     problem: str
     is_link: bool = False
+    channel: Channel = "file"
+    checksum: bytes = b""  # of a file that is not stored
+    has_secrets: bool = False  # so that only such a file is masked when it is read from the disk
 
 
 class Manifest(Struct):
@@ -45,24 +50,53 @@ def _decoded(data: bytes) -> str:
     return data.decode("utf-8", "surrogatepass")
 
 
+def _digest(data: bytes) -> bytes:
+    return sha256(data).digest()[:16]
+
+
+def _listed(file: File, content: int, checksum: bytes = b"", has_secrets: bool = False) -> Listed:
+    path, link = _encoded(file.path), _encoded(file.link)
+    return Listed(path, content, file.modified, link, file.problem, file.is_link, file.channel, checksum, has_secrets)
+
+
+def list_checksum(file: File, masked: bytes) -> Listed:
+    return _listed(file, 0, _digest(file.data), masked != file.data)
+
+
 class StoredFiles(Mapping[str, File]):
     """Reads each file when it is first asked for."""
 
-    def __init__(self, database: Database, listed: list[Listed]) -> None:
+    def __init__(self, database: Database, listed: list[Listed], disk: Disk | None) -> None:
         self._database = database
+        self._disk = disk
         self._listed = {_decoded(entry.path): entry for entry in listed}
         self._files: dict[str, File] = {}
 
     def __getitem__(self, path: str) -> File:
         if path not in self._files:
             entry = self._listed[path]
-            try:
-                frame = self._database.value("SELECT data FROM files WHERE id = ?", entry.content)
-                data, problem = unpack(frame), entry.problem
-            except Damaged:
-                data, problem = b"", "its copy in the store is damaged"
-            self._files[path] = File(path, data, entry.modified, _decoded(entry.link), problem, entry.is_link)
+            data, problem = self._from_disk(path, entry) if entry.checksum else self._from_store(entry)
+            link, unstored = _decoded(entry.link), bool(entry.checksum)
+            self._files[path] = File(path, data, entry.modified, link, problem, entry.is_link, entry.channel, unstored)
         return self._files[path]
+
+    def _from_store(self, entry: Listed) -> tuple[bytes, str]:
+        try:
+            return unpack(self._database.value("SELECT data FROM files WHERE id = ?", entry.content)), entry.problem
+        except Damaged:
+            return b"", "its copy in the store is damaged"
+
+    def _from_disk(self, path: str, entry: Listed) -> tuple[bytes, str]:
+        if self._disk is None:
+            return b"", NOT_STORED
+        file = self._disk.file(path)
+        if file is None or _digest(file.data) != entry.checksum:
+            return b"", CHANGED
+        if not entry.has_secrets:
+            return file.data, ""
+        from promptwire.text.secrets import mask
+
+        return mask(file.text).encode("utf-8", "replace"), ""
 
     def __contains__(self, path: object) -> bool:
         return path in self._listed
@@ -83,12 +117,12 @@ class Snapshots:
 
     def list_file(self, file: File, data: bytes) -> Listed:
         """Keep `data` as the file's content."""
-        digest = sha256(data).digest()[:16]
+        digest = _digest(data)
         with self._database.writing():
             content = self._database.value("SELECT id FROM files WHERE digest = ?", digest) or self._database.insert(
                 "INSERT INTO files (digest, data) VALUES (?, ?)", digest, pack(data)
             )
-        return Listed(_encoded(file.path), content, file.modified, _encoded(file.link), file.problem, file.is_link)
+        return _listed(file, content)
 
     def add(self, surroundings: Snapshot, files: list[Listed]) -> int:
         """`surroundings` gives all but the files. Equal snapshots get one id."""
@@ -104,7 +138,7 @@ class Snapshots:
             _encoded(surroundings.started_in),
         )
         data = msgspec.msgpack.encode(manifest)
-        digest = sha256(data).digest()[:16]
+        digest = _digest(data)
         with self._database.writing():
             if known := self._database.value("SELECT id FROM snapshots WHERE digest = ?", digest):
                 return int(known)
@@ -131,12 +165,12 @@ class Snapshots:
         except msgspec.DecodeError as error:
             raise Damaged from error
 
-    def read(self, snapshot_id: int) -> Snapshot:
+    def read(self, snapshot_id: int, with_disk: bool) -> Snapshot:
         manifest = self._manifest(snapshot_id)
         cwd, root, home, platform = map(_decoded, manifest.setting)
         return Snapshot(
             Setting(cwd, root, manifest.git, home, platform),
-            StoredFiles(self._database, manifest.files),
+            StoredFiles(self._database, manifest.files, Disk(cwd) if with_disk else None),
             {name: _decoded(value) for name, value in manifest.variables.items()},
             frozenset(manifest.programs),
             tuple(map(_decoded, manifest.omissions)),

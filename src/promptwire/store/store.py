@@ -44,11 +44,18 @@ class Store:
         self._requests: Recent[Request] = Recent(24 << 20)
         self._parsed: Recent[Abridger | tuple[Exchange, Request]] = Recent(4)  # by conversation
         self._snapshots: Recent[Snapshot] = Recent(4)
+        self._with_disk = True
 
     @classmethod
     def open(cls, folder: str, create: bool = False) -> Self:
         """Without `create`, a store that is not there reads as empty, and nothing is written."""
         return cls(str(folder), Database(str(folder), create))
+
+    def for_export(self) -> Self:
+        """The same store, in which a file that is kept by its checksum has no text."""
+        store = type(self)(self.folder, self.database)
+        store._with_disk = False
+        return store
 
     def close(self) -> None:
         self.database.close()
@@ -189,7 +196,7 @@ class Store:
         with self.database.lock:
             if (snapshot := self._snapshots.get(snapshot_id)) is None:
                 try:
-                    snapshot = self.snapshots.read(snapshot_id)
+                    snapshot = self.snapshots.read(snapshot_id, self._with_disk)
                 except Damaged:
                     raise DamagedRecord(
                         f"the files of this request are missing or damaged in {self.database.path}",
@@ -280,13 +287,15 @@ class Store:
     def add_notes(self, run: int, notes: Iterable[Note]) -> None:
         self.notes.add(run, notes)
 
-    # Derived values, which can always be worked out again
+    # Derived values, which can always be worked out again. They may rest on the disk, so an export has no part in them.
 
     def recall(self, name: str) -> bytes | None:
-        with suppress(Damaged):
-            return unpack(self.database.value("SELECT value FROM derived WHERE name = ?", name))
+        if self._with_disk:
+            with suppress(Damaged):
+                return unpack(self.database.value("SELECT value FROM derived WHERE name = ?", name))
         return None
 
     def remember(self, name: str, value: bytes) -> None:
-        with suppress(StoreError), self.database.writing(wait=0.2):
-            self.database.insert("INSERT OR REPLACE INTO derived VALUES (?, ?)", name, pack(value))
+        if self._with_disk:
+            with suppress(StoreError), self.database.writing(wait=0.2):
+                self.database.insert("INSERT OR REPLACE INTO derived VALUES (?, ?)", name, pack(value))

@@ -1,5 +1,6 @@
 """Every source that a request's text could have come from."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -13,7 +14,7 @@ from promptwire.model.passage import Passage, Piece, Place
 from promptwire.model.workspace import Workspace
 from promptwire.plan.state import state_path
 from promptwire.plan.targets import Plan
-from promptwire.sources.project import CODE, DATA, is_prose
+from promptwire.sources.project import DATA, is_prose
 from promptwire.text.fold import Folded
 from promptwire.text.phrases import Phrase
 from promptwire.trace.matching.source import Document, Location, Source, part_bounds
@@ -52,10 +53,9 @@ def prose_sources(file: File, standing: int = STRAY, slots: str = "") -> list[So
 
 
 def literal_sources(file: File, standing: int = STRAY) -> list[Source]:
-    from promptwire.sources.literals import passages
+    from promptwire.sources.literals import is_code, passages
 
-    is_code = file.path.lower().endswith(CODE)
-    return [Source(passage, file.path, "literal" if is_code else "value", standing) for passage in passages(file)]
+    return [Source(passage, file.path, "literal" if is_code(file) else "value", standing) for passage in passages(file)]
 
 
 class Catalog:
@@ -100,7 +100,10 @@ class Catalog:
 
     def channel(self, path: str) -> Channel:
         entry, file = self.entry(path), self.file(path)
-        return entry.channel if entry and entry.channel != "file" else file.channel if file else "file"
+        if entry and entry.channel != "file":
+            return entry.channel
+        # A receipt's source that is no path was named by the program, as `text(…, source=…)` does.
+        return file.channel if file else "file" if os.path.isabs(path) or path[:1] in "<" else "database"
 
     def _standing(self, path: str) -> int:
         entry = self.entry(path)
@@ -114,9 +117,17 @@ class Catalog:
 
     def _is_read_as_prose(self, path: str) -> bool:
         entry = self.entry(path)
+        if entry and entry.kind == "supplier" and path not in self._given and self._is_script(path):
+            return False
         if is_prose(path) or path in self._given or self.channel(path) == "database":
             return True
         return entry is not None and entry.kind not in ("setting", "agent", "supplier")
+
+    def _is_script(self, path: str) -> bool:
+        from promptwire.sources.literals import is_code
+
+        file = self.file(path)
+        return file is not None and is_code(file)
 
     def _slots(self, standing: int) -> str:
         return _PROGRAM_SLOTS if self._entries is None else _SKILL_SLOTS if standing == ON_TRIGGER else ""

@@ -1,5 +1,6 @@
 """One recorded request, with its harness and its files as they were."""
 
+import os
 from collections import ChainMap
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -15,7 +16,8 @@ from promptwire.model.receipt import Receipt
 from promptwire.model.request import Block, Reply, Request
 from promptwire.model.workspace import Snapshot, Workspace
 from promptwire.plan.targets import Plan, load_plan
-from promptwire.sources.project import project_files
+from promptwire.sources.disk import Disk
+from promptwire.sources.project import project_databases, project_files
 from promptwire.text.display import short_path
 from promptwire.text.secrets import hidden_values, mask, mask_like
 from promptwire.trace.catalog import Catalog
@@ -149,9 +151,18 @@ class Scene:
     def sources_today(self) -> Catalog | None:
         if self.today is None:
             return None
-        entries = {entry.path: entry for entry in self.harness.survey(self.today)} if self.harness else None
-        paths = dict.fromkeys([*(entries or ()), *project_files(self.today, code=True, unkept=True)[0]])
-        return Catalog(self.today, paths, entries, plan_of(self.today))
+        disk, then = self.today, self.snapshot.setting
+        if isinstance(disk, Disk) and disk.setting.root != then.root and os.path.isdir(then.cwd):
+            disk = disk.moved_to(then.cwd)  # one proxy may serve several repositories
+        entries = {entry.path: entry for entry in self.harness.survey(disk)} if self.harness else None
+        paths = [*(entries or ()), *project_files(disk, code=True, unkept=True)[0]]
+        if isinstance(disk, Disk) and not self.harness:
+            from promptwire.sources.packages import package_files, package_of
+
+            packages = dict.fromkeys(filter(None, map(package_of, self.snapshot.files)))
+            paths += [path for package in packages for path in package_files(package)]
+            paths += [cell for database in project_databases(disk) for cell in disk.database(database).cells]
+        return Catalog(disk, paths, entries, plan_of(disk))
 
     @cached_property
     def _receipt_sources(self) -> tuple[Source, ...]:

@@ -12,6 +12,7 @@ from typing import Any
 from zlib import crc32
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 _LONG_TEXT = 2_000
 _LONG_LIST = 32
@@ -29,10 +30,11 @@ def _text_parts(text: str) -> Iterator[str]:
 
 
 class Archive:
-    """Every string passes through `clean` on its way in."""
+    """Every struct passes through `fields` on its way in, and every string through `clean`."""
 
-    def __init__(self, clean: Callable[[str], str]) -> None:
+    def __init__(self, clean: Callable[[str], str], fields: Callable[[Struct], dict[str, Any]] = asdict) -> None:
         self._clean = clean
+        self._fields = fields
         self._values: list[Any] = []
         self._indexes: dict[Hashable, int] = {}
         self._strings: dict[str, int] = {}
@@ -70,8 +72,7 @@ class Archive:
             return self._strings[value]
         if isinstance(value, Struct):
             if id(value) not in self._recent:
-                fields = {name: getattr(value, name) for name in value.__struct_fields__}
-                self._recent[id(value)] = self._pack(fields)
+                self._recent[id(value)] = self._pack(self._fields(value))
                 self._held.append(value)
             return self._recent[id(value)]
         if isinstance(value, dict):

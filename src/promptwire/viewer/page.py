@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from promptwire.model.causes import STAGE_OF
 from promptwire.model.errors import PromptwireError
 from promptwire.model.history import History, Record
-from promptwire.record.masking import Masker
+from promptwire.record.export import masker_for
 from promptwire.reports.cost.prices import Prices
 from promptwire.reports.cost.report import Cost, Costing
 from promptwire.reports.coverage.ledger import IndexedHistory
@@ -18,7 +18,7 @@ from promptwire.text.display import plural
 from promptwire.viewer.answers import Answers
 from promptwire.viewer.archive import Archive
 from promptwire.viewer.assets import single_file
-from promptwire.viewer.redaction import Redaction, without_question
+from promptwire.viewer.redaction import Redaction
 
 MAX_REQUESTS = 2_000
 EXPLAINED_SKILLS = 20
@@ -35,13 +35,13 @@ def _contents(requests: int, files: int, conversation: bool) -> tuple[str, ...]:
         held = "system prompts, tool definitions, every message, tool calls, tool results and replies"
         rest = "Whatever was said in the conversation is in this file."
     else:
-        held = "tool definitions, the main agent's system prompt, and instruction files wherever they were sent"
+        held = "tool definitions, the system prompt that the main agent began with, and instruction files"
         rest = "Questions, replies, tool calls and results are left out. What a system prompt says of people stays."
     return (
         f"{plural(requests, 'request')}, with {held}.",
         rest,
-        f"The whole text of {plural(files, 'source file')} as recorded, with their paths.",
-        "No HTTP headers. Values that look like keys are masked; other secrets are not, so read it before sharing.",
+        f"The text of {plural(files, 'source file')} as recorded, with their paths.",
+        "No HTTP headers. A secret is masked if its shape, its name or a key file shows it, so read before sharing.",
     )
 
 
@@ -49,13 +49,13 @@ def _add_request(archive: Archive, answers: Answers, request_id: int, redaction:
     request, diff, assembly = answers.request(request_id), answers.diff(request_id, None), answers.assembly(request_id)
     if redaction:
         request = redaction.request(answers.scene(request_id), request)
-        diff, assembly = redaction.diff(diff), redaction.assembly(assembly)
-    for name, answer in (("request", request), ("diff", diff), ("assembly", assembly)):
-        archive.add(name, request_id, answer=answer)
+        assembly = redaction.assembly(assembly)
     unexplained = set([file.path for file in request.files if file.state == "listed"][EXPLAINED_SKILLS:])
     for file in request.files:
-        view = answers.listed_file if file.path in unexplained else answers.file
-        archive.add("file", request_id, file.path, answer=view(request_id, file.path))
+        view = (answers.listed_file if file.path in unexplained else answers.file)(request_id, file.path)
+        archive.add("file", request_id, file.path, answer=redaction.file(view) if redaction else view)
+    for name, answer in (("request", request), ("diff", diff), ("assembly", assembly)):
+        archive.add(name, request_id, answer=answer)
     return [file.path for file in request.files]
 
 
@@ -78,16 +78,14 @@ def _add_reports(
     answers: Answers,
     records: Sequence[Record],
     costs: Cost,
-    redaction: Redaction | None,
     paths: set[str],
 ) -> None:
-    costs = redaction.cost(costs) if redaction else costs
     timeline = answers.timeline(records[-TIMELINE_COLUMNS:], costs.breaks)
     covered = coverage(cast(IndexedHistory, _Selection(answers.history, records)))
     covered = replace(covered, files=[file for file in covered.files if file.path in paths])
     archive.add("cost", answer=costs)
-    archive.add("timeline", answer=redaction.timeline(timeline) if redaction else timeline)
-    archive.add("coverage", answer=replace(covered, losses=[]) if redaction else covered)
+    archive.add("timeline", answer=timeline)
+    archive.add("coverage", answer=covered)
 
 
 def export_html(
@@ -104,9 +102,9 @@ def export_html(
     if len(records) > MAX_REQUESTS:
         problem = f"{len(records):,} requests are over a page's limit of {MAX_REQUESTS:,}"
         raise PromptwireError(problem, "choose fewer, or export JSON Lines")
-    redaction = None if conversation else Redaction(records)
-    mask = Masker(pasted=True).text
-    archive = Archive(lambda text: redaction.clean(mask(text)) if redaction else mask(text))
+    redaction = None if conversation else Redaction()
+    mask = masker_for(history, records).text
+    archive = Archive(mask, redaction.fields) if redaction else Archive(mask)
     answers = Answers(history, within={record.id for record in records})
     paths: set[str] = set()
     opened = []
@@ -122,8 +120,8 @@ def export_html(
         if progress:
             progress(done, len(records))
     latest = next((record for record in reversed(opened) if record.kind == "main"), None) or (opened or records)[-1]
-    _add_reports(archive, answers, records, costing.report(len(records)), redaction, paths)
-    archive.add("records", answer=[without_question(record) if redaction else record for record in reversed(records)])
+    _add_reports(archive, answers, records, costing.report(len(records)), paths)
+    archive.add("records", answer=list(reversed(records)))
     contents = _contents(len(records), len(paths), conversation)
     status = {"latest": latest.id, "setting": history.snapshot(latest.snapshot).setting, "stages": STAGE_OF}
     archive.add("status", answer={**status, "contents": contents})

@@ -4,7 +4,6 @@ import re
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from promptwire.wire.values import Json, encode, load, mappings
 
@@ -15,7 +14,6 @@ EVENT_STREAM = "application/vnd.amazon.eventstream"
 
 Answer = tuple[str, list[bytes]]  # a content type, and the chunks of the body
 
-_REASONING_FIELDS = ("reasoning", "reasoning_content", "thinking", "text", "delta")
 _PRELUDE = struct.Struct(">III")  # the frame's length, its headers' length, and a checksum of those two
 _STRING_HEADER = 7
 _FIXED_HEADER_SIZES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}
@@ -33,23 +31,6 @@ def events(body: bytes) -> list[Json]:
     if body.startswith(b"["):
         return list(_unfinished_array(body))
     return [event for line in body.splitlines() for event in mappings(load(line))]
-
-
-def streamed_reasoning(body: bytes) -> list[str]:
-    """Where a reply holds reasoning, which no `Reply` does: each field's pieces, joined."""
-    if not any(word in body for word in (b"reasoning", b"thinking", b"thought")):
-        return []
-    pieces: dict[str, list[str]] = {}
-    pending: list[tuple[str, Any]] = [("", events(body))]
-    while pending:
-        name, value = pending.pop()
-        if isinstance(value, str):
-            pieces.setdefault(name, []).append(value)
-        elif isinstance(value, dict):
-            pending += reversed(value.items())
-        elif isinstance(value, list):
-            pending += [(name, item) for item in reversed(value)]
-    return ["".join(pieces[name]) for name in _REASONING_FIELDS if name in pieces]
 
 
 def _sse_events(body: bytes) -> list[Json]:

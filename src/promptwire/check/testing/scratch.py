@@ -82,7 +82,9 @@ class Scratch:
         drifted = [target.path for target in targets if target.state != "current"]
         os.makedirs(os.path.dirname(twin), exist_ok=True)
         leaks = any(target.path in seen and not is_within(target.path, self._root) for target in targets)
-        if leaks or any(is_within(path, self._root) for path in (*drifted, *self._folders.values())):
+        # A hidden folder of the home, such as ~/.claude, is where an agent writes its history and settings.
+        is_agents_own = self._root.startswith(os.path.join(self._real_home, "."))
+        if leaks or is_agents_own or any(is_within(path, self._root) for path in (*drifted, *self._folders.values())):
             _copy_project(self._root, twin)
             return self.twin(folder)
         _link(self._root, twin)
@@ -132,10 +134,13 @@ class Scratch:
         }
         for path, file in snapshot.files.items():
             real = self.real(path)
-            files[real] = File(real, file.data, file.modified, self.real(file.link), file.problem, file.is_link)
+            files[real] = File(
+                real, file.data, file.modified, self.real(file.link), file.problem, file.is_link, file.channel
+            )
         setting = structs.replace(workspace.setting, platform=snapshot.setting.platform)
         variables = {name: self.real(value) for name, value in snapshot.variables.items()}
-        return Snapshot(setting, files, variables, snapshot.programs, snapshot.omissions)
+        command, started_in = tuple(map(self.real, snapshot.command)), self.real(snapshot.started_in)
+        return Snapshot(setting, files, variables, snapshot.programs, snapshot.omissions, command, started_in)
 
 
 class ScratchStore(Store):

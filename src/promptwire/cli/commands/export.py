@@ -12,7 +12,7 @@ from promptwire.cli.progress import progress
 from promptwire.cli.quantities import size, time_ago
 from promptwire.model.errors import PromptwireError
 from promptwire.model.history import Record
-from promptwire.record.export import Requests, Spans, export
+from promptwire.record.export import Requests, Spans, export, masker_for
 from promptwire.store.store import Store
 from promptwire.text.display import excerpt, plural
 
@@ -77,7 +77,8 @@ def _export_page(arguments: argparse.Namespace) -> int:
 
     prices, conversation = Prices(load_config(Disk())), not arguments.no_conversation
     with open_store() as store, progress("exporting") as report:
-        page = export_html(store, _chosen(store, arguments), conversation=conversation, prices=prices, progress=report)
+        records = _chosen(store, arguments)
+        page = export_html(store.for_export(), records, conversation=conversation, prices=prices, progress=report)
     data, path = page.html.encode("utf-8", "replace"), os.path.abspath(arguments.html)
     with _writer(arguments.html) as write:
         write(data)
@@ -95,9 +96,10 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.html:
         return _export_page(arguments)
     to_file = arguments.output not in (None, "-")
-    with open_store() as store:
-        records = _chosen(store, arguments)
-        rows_of = Spans(store, arguments.text) if arguments.spans else Requests(store)
+    with open_store() as opened:
+        records, store = _chosen(opened, arguments), opened.for_export()
+        masker = masker_for(store, records)
+        rows_of = Spans(store, masker, arguments.text) if arguments.spans else Requests(store, masker)
         with _writer(arguments.output) as write, progress("exporting") as report:
             result = export(_counted(records, report), rows_of, write)
     if arguments.json:

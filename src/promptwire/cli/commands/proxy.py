@@ -8,8 +8,9 @@ from promptwire.cli.output import complain, say
 from promptwire.cli.recording import add_recording_flags
 from promptwire.model.errors import PromptwireError
 from promptwire.proxy.reverse import TOKEN_VARIABLE
-from promptwire.record.run import RunOptions, proxying
-from promptwire.record.run_child import stop_request
+from promptwire.record.recording import proxying
+from promptwire.record.run_options import RunOptions
+from promptwire.record.stop_request import stop_request
 from promptwire.text.display import plural
 
 

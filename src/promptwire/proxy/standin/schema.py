@@ -20,10 +20,10 @@ _FORMATS = {
 }
 
 
-def example(schema: dict[str, Any]) -> Any:
+def example(schema: dict[str, Any], text: str = "stand-in") -> Any:
     """Honours types, required fields, choices, bounds, formats and local references; not `pattern`."""
     try:
-        return _Builder(schema).value(schema or {"type": "object"}, 0)
+        return _Builder(schema, text).value(schema or {"type": "object"}, 0)
     except (_Endless, TypeError, ValueError, AttributeError, LookupError, ArithmeticError):
         return {}
 
@@ -33,7 +33,8 @@ class _Endless(Exception):
 
 
 class _Builder:
-    def __init__(self, root: dict[str, Any]) -> None:
+    def __init__(self, root: dict[str, Any], text: str) -> None:
+        self._text = text
         self._root = root
         self._values = 0
 
@@ -97,7 +98,7 @@ class _Builder:
             return _number(schema, kind == "integer")
         if kind in ("boolean", "null"):
             return False if kind == "boolean" else None
-        text = _FORMATS.get(schema.get("format", ""), "stand-in")
+        text = _FORMATS.get(schema.get("format", ""), self._text)
         return text.ljust(min(int(schema.get("minLength", 0)), _MAX_LENGTH), ".")[: int(schema.get("maxLength", 1e9))]
 
 

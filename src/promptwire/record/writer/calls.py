@@ -45,7 +45,7 @@ class Calls:
     def take(self, message: Asked | Answered | SocketOpened | SocketData | SocketClosed) -> None:
         match message:
             case Asked():
-                self._ask(message.call, message.exchange, b"".join(message.body))
+                self._ask(message)
             case Answered() if message.call in self._asked:
                 self._keeper.add(_with_reply(self._asked.pop(message.call), message), message.call)
             case SocketOpened():
@@ -71,7 +71,8 @@ class Calls:
             self._report(f"the rest of a WebSocket to {socket.host} was not recorded: {reason}")
             self.take(SocketClosed(data.call))
 
-    def _ask(self, call: int, exchange: Exchange, coded: bytes) -> None:
+    def _ask(self, asked: Asked) -> None:
+        call, exchange, coded = asked.call, asked.exchange, b"".join(asked.body)
         try:
             body = decode_body(coded, exchange.headers.get("content-encoding", ""))
         except PromptwireError as error:
@@ -80,7 +81,7 @@ class Calls:
             return
         if format_for(exchange.method, exchange.path, body):
             self._asked[call] = replace(exchange, body=body)
-            self._keeper.receive(call, self._asked[call])
+            self._keeper.receive(call, self._asked[call], asked.ports)
 
 
 def _with_reply(exchange: Exchange, reply: Answered) -> Exchange:

@@ -11,31 +11,27 @@ from collections.abc import Callable
 
 import msgspec
 
+from promptwire.record.helper_process import start_helper
 from promptwire.record.writer.messages import FromWriter, Job, Problem, Sync, Synced, ToWriter, Unpacker, pack
 
 MAX_BACKLOG_BYTES = 256 * 1024 * 1024
 # A message waits this long, so that the writer does not want a core just when the reply's first byte does.
 _HOLD_SECONDS = 0.01
 _CATCH_UP_SECONDS = 5
+_WORKER = "promptwire.record.writer.worker"
 
 
 def _start(job: Job) -> tuple["subprocess.Popen[bytes]", socket.socket]:
     ours, theirs = socket.socketpair()
     with contextlib.suppress(OSError):
         ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * 1024 * 1024)
-    # -P keeps the project's own modules from shadowing ours. A process group of its own keeps Ctrl-C from it.
-    command = [sys.executable, "-P", "-m", "promptwire.record.writer.worker"]
-    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
     with theirs:
         if sys.platform == "win32":
-            flags = subprocess.CREATE_NEW_PROCESS_GROUP
-            process = subprocess.Popen(command, stdin=pipe, stdout=nowhere, stderr=nowhere, creationflags=flags)
+            process = start_helper(_WORKER)
             handle = theirs.share(process.pid).hex()
         else:
             handle = str(theirs.fileno())
-            process = subprocess.Popen(
-                command, stdin=pipe, stdout=nowhere, stderr=nowhere, pass_fds=[int(handle)], process_group=0
-            )
+            process = start_helper(_WORKER, pass_fds=[theirs.fileno()])
     assert process.stdin
     with contextlib.suppress(OSError), process.stdin:
         process.stdin.write(json.dumps([handle, msgspec.to_builtins(job)]).encode())

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from promptwire.model.errors import PromptwireError
 from promptwire.model.request import Exchange
 from promptwire.record.recorder import Arrival, Recorder
+from promptwire.record.snapshots.callers import Connection
 from promptwire.record.writer.messages import Job, Synced
 from promptwire.record.writer.spool import Spool, spool_folder
 from promptwire.sources.disk import find_setting
@@ -51,12 +52,12 @@ class Keeper:
             self._recorder.run if self._recorder else None, self._recorded, self._notes, self._fault is not None
         )
 
-    def receive(self, call: int, exchange: Exchange) -> None:
+    def receive(self, call: int, exchange: Exchange, connection: Connection | None) -> None:
         """Take the snapshot now, before the reply sets the agent to work on its files."""
         # Whatever goes wrong is met again, and reported, when the exchange is added.
         with suppress(Exception):
-            if self._recorder and not self._fault:
-                self._unanswered[call] = self._recorder.receive(exchange)
+            if not self._fault:
+                self._unanswered[call] = (self._recorder or self._open()).receive(exchange, connection)
 
     def add(self, exchange: Exchange, call: int = 0) -> None:
         arrival = self._unanswered.pop(call, None)

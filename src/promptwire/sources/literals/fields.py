@@ -1,4 +1,4 @@
-"""The fields of a literal that is filled in later: `{name}`, `%(name)s`, `$name` and `{{ name }}`."""
+"""The fields of a literal that is filled in later: `{name}`, `%s`, `$name`, `{{ name }}` and their like."""
 
 import re
 
@@ -7,25 +7,28 @@ from promptwire.sources.literals.segments import Literal, edited, text_of
 _NAME = r"[^\W\d]\w*+(?:\.\w++|\[\w++\])*+"
 _CONVERSION = r"[-+#0]*+\d*+(?:\.\d++)?[sdrifgex]"
 
-# In each, group `name` is a field, and any other match is a doubled mark, which stands for itself.
+# A pattern whose group `name` is a field. Any other match is a doubled mark, which stands for itself.
+Fields = re.Pattern[str]
+
 BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>[\w.\[\]]*+)(?:![rsa])?(?::(?:[^{}\n]|\{\w*+\})*+)?\}")
 PERCENT = re.compile(rf"%%|%(?P<name>\([^()\n]{{1,80}}\)|){_CONVERSION}")
+PRINTF = re.compile(r"%%|%(?P<name>\{\w++\}|<\w++>|)(?:(?<=\})|(?:\[\d+\]|\d+\$)?[-+#0,]*+\d*+(?:\.\d++)?[a-zA-Z])")
 DOLLAR = re.compile(r"\$\$|\$(?P<name>\{\w++\}|[^\W\d]\w*+)")
 
 _NAMED_FIELD = rf"\{{(?:{_NAME}|\d?)(?:![rsa])?(?::[^{{}}\s\"']*+)?\}}"
 _FORMAT_STRING = re.compile(rf"(?:[^{{}}]++|\{{\{{|\}}\}}|{_NAMED_FIELD})*+")
 _LIKELY_FIELD = re.compile(
-    rf"(?<!\$)\{{\{{\s*+(?P<double>{_NAME})\s*+\}}\}}|(?<!\{{)\$?\{{(?P<single>{_NAME})\}}"
-    rf"|%\((?P<percent>\w++)\){_CONVERSION}|(?<![\d%])%[sd]\b|\b__(?P<marked>[A-Z][A-Z_]*)__\b|<<(?P<angled>\w++)>>"
+    rf"(?<!\$)\{{\{{\s*+\.?(?P<double>{_NAME})\s*+\}}\}}|(?<!\{{)\$?\{{(?P<single>{_NAME})\}}"
+    rf"|%\((?P<percent>\w++)\){_CONVERSION}|(?<![\d%])%[sdv]\b|\b__(?P<marked>[A-Z][A-Z_]*)__\b|<<(?P<angled>\w++)>>"
 )
 
 
-def with_fields(literal: Literal, syntax: re.Pattern[str]) -> Literal:
+def with_fields(literal: Literal, syntax: Fields) -> Literal:
     """For a literal that the code is seen to fill in."""
     edits = [
         (found.start(), found.start() + 1, "")
         if found["name"] is None
-        else (*found.span(), found["name"].strip("(){}") or "value")
+        else (*found.span(), found["name"].strip("(){}<>") or "value")
         for found in syntax.finditer(text_of(literal))
     ]
     return edited(literal, edits)

@@ -7,8 +7,6 @@ from msgspec import Struct
 
 from promptwire.model.passage import Hole, Passage, Piece
 
-MAX_NESTING = 50  # of strings inside the placeholders of strings
-
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
@@ -34,9 +32,14 @@ def written_from(raw: str, line: int, decode: Callable[[str], str] = str) -> Lit
     return [Segment(text, number) for number, each in enumerate(lines, line) if (text := decode(each))]
 
 
-def hole(code: str, line: int, opener: str = "{") -> Segment:
+def decoded(literal: Literal, escapes: Callable[[str], str]) -> Literal:
+    texts = (segment.text if segment.hole else escapes(segment.text) for segment in literal)
+    return [Segment(text, segment.line, segment.hole) for segment, text in zip(literal, texts, strict=True) if text]
+
+
+def hole(code: str, line: int) -> Segment:
     name = " ".join(code[:80].split()) or "value"
-    return Segment(f"{opener}{name}}}", line, name)
+    return Segment(f"{{{name}}}", line, name)
 
 
 def edited(literal: Literal, edits: Iterable[Edit]) -> Literal:
@@ -64,6 +67,10 @@ def edited(literal: Literal, edits: Iterable[Edit]) -> Literal:
     return [segment for segment in result if segment.text]
 
 
+def without(literal: Literal, pattern: str) -> Literal:
+    return edited(literal, [(*found.span(), "") for found in re.finditer(pattern, text_of(literal))])
+
+
 def dedented(literal: Literal, first_line_apart: bool = False) -> Literal:
     """Without the common indent. A docstring's first line does not count towards it."""
     pattern = r"(?<=\n)[ \t]*+(?=\S)" if first_line_apart else r"(?m)^[ \t]*+(?=\S)"
@@ -76,6 +83,10 @@ def stripped(literal: Literal) -> Literal:
     text = text_of(literal)
     ends = [(0, len(text) - len(text.lstrip()), ""), (len(text.rstrip()), len(text), "")]
     return edited(literal, [edit for edit in ends if edit[0] < edit[1]])
+
+
+def docstring(literal: Literal) -> Literal:
+    return stripped(dedented(literal, first_line_apart=True))
 
 
 def joined(parts: list[Literal], separator: str) -> Literal:

@@ -2,12 +2,13 @@
 
 import re
 
+from promptwire.model.passage import Passage
 from promptwire.sources.data import outline_of
 from promptwire.sources.data.outline import Scalar
 from promptwire.sources.escapes import unescape
 from promptwire.sources.lines import LineIndex
 from promptwire.sources.literals.fields import with_likely_fields
-from promptwire.sources.literals.segments import Literal, Segment
+from promptwire.sources.literals.segments import Literal, Segment, to_passage
 
 _WORD = re.compile(r"\S+")
 _NOT_TEXT = ("true", "false", "null")
@@ -42,12 +43,12 @@ def _spread(scalar: Scalar, raw: str, line: int, syntax: str) -> Literal:
     return [*literal, Segment(scalar.text[start:], literal[-1].line if literal else line)]
 
 
-def literals(text: str, syntax: str) -> list[Literal]:
+def read_values(path: str, text: str, syntax: str) -> list[Passage]:
     lines = LineIndex(text)
     found = []
     for scalar in outline_of(text, syntax).scalars:
         if scalar.quote or scalar.text.lower() not in _NOT_TEXT:
             raw, line = text[scalar.start : scalar.end], lines.line(scalar.start)
             literal = _spread(scalar, raw, line, syntax) if "\n" in raw else [Segment(scalar.text, line)]
-            found.append(with_likely_fields(literal))
+            found += [to_passage(with_likely_fields(literal), path)] if scalar.text else []
     return found

@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 
 from promptwire.model.causes import STAGE_OF
+from promptwire.model.passage import Place
 from promptwire.text.display import excerpt
 from promptwire.why.causes import compacted, stale
 from promptwire.why.missing_text import Finding, MissingText
+
+# Literals this many lines from a condition are likely part of the same prompt: about one function.
+NEIGHBOUR_LINES = 40
 
 
 def _obstacles(missing: MissingText) -> Iterator[str]:
@@ -40,12 +44,33 @@ def _in_untaken_branch(missing: MissingText) -> Finding | None:
     )
 
 
+def _under_a_condition(missing: MissingText) -> Finding | None:
+    """A literal in a branch of the code, whose neighbours outside that branch were sent."""
+    written, scene = missing.written, missing.scene
+    if written is None or not written.source.passage.condition or missing.loaded or missing.cut or missing.broken:
+        return None
+    passage, path = written.source.passage, written.source.path
+    outside = (each for each in scene.sources.own(path) if passage.condition not in each.passage.condition)
+    near = (each for each in outside if abs(each.passage.pieces[0].line - passage.condition_line) <= NEIGHBOUR_LINES)
+    if not any(scene.trace.arrival(each).own for each in near):
+        return None
+    at = scene.show(Place(path, passage.condition_line))
+    reason = f"the code uses it only if `{excerpt(passage.condition, 160)}` ({at}), and the text around it was sent"
+    return Finding(
+        "not-triggered", "inferred", reason, f"if it must always hold, move {missing.where} out of the branch"
+    )
+
+
 def _waits_for_a_tool(missing: MissingText) -> Finding | None:
     """The first request to hold it is one that answers a tool call."""
     if missing.scene.harness or missing.written is None or missing.loaded or missing.cut or missing.broken:
         return None
     later = missing.next_sent
-    if later is None or later.record.snapshot != missing.scene.record.snapshot:
+    if later is None:
+        return None
+    path = missing.written.source.path
+    then, since = missing.scene.snapshot.file(path), missing.scene.at(later.record.id).snapshot.file(path)
+    if then and since and then.data != since.data:
         return None
     result = later.request.blocks[later.block]
     if result.role != "tool":
@@ -82,7 +107,7 @@ def examine(missing: MissingText) -> Finding | None:
         is_routed = entry.kind == "agent" and any(loss.cause == "other-agent" for loss in missing.losses)
         is_waiting = entry.loads == "on-trigger" and not is_routed and not _body_came(missing)
     if not is_waiting:
-        return _waits_for_a_tool(missing)
+        return _waits_for_a_tool(missing) or _under_a_condition(missing)
     if missing.in_its_place:
         return None  # it did fire, and another version of it came
     trigger = f"it loads when {entry.trigger}" if entry and entry.trigger else ""

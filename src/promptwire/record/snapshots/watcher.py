@@ -1,22 +1,25 @@
 """Keeps the files around an agent as they were at each request."""
 
-import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
 from promptwire.harnesses.base import Harness, Identity
 from promptwire.model.errors import PromptwireError
 from promptwire.model.files import File
-from promptwire.model.request import Request
+from promptwire.model.request import Block, Request
 from promptwire.model.workspace import Snapshot
 from promptwire.plan.targets import load_plan
 from promptwire.record.masking import Masker
-from promptwire.record.named_files import named_files
+from promptwire.record.snapshots.keeping import Claim, Keeping, claim_by_place
+from promptwire.record.snapshots.named_files import named_files
+from promptwire.record.snapshots.outside import Outside
+from promptwire.record.snapshots.stamps import UNSURE, Stamp, settled, stamp_of
 from promptwire.sources.disk import Disk
+from promptwire.sources.processes import Program
 from promptwire.sources.project import project_files
-from promptwire.store.snapshots import Listed
+from promptwire.store.snapshots import Listed, list_checksum
 from promptwire.store.store import Store
 from promptwire.text import secrets
 
@@ -25,27 +28,6 @@ MAX_PROJECT_BYTES = 64 << 20
 MAX_PROJECT_FILE_BYTES = 2 << 20
 _MAX_SEEN = 100_000
 _BATCH = 200  # files to a transaction, so that other writers get their turn
-
-# When a file or folder last changed, its inode and its size. None if it is not there.
-Stamp = tuple[int, int, int, int] | None
-_UNSURE: Stamp = (0, 0, 0, -1)
-
-
-def _stamp(path: str) -> Stamp:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_ino, status.st_size
-
-
-def _settled(stamp: Stamp, began: int) -> Stamp:
-    """File clocks tick coarsely, so a second edit close behind the first may leave the stamp as it is."""
-    if stamp is None:
-        return None
-    changed = stamp[0] if os.name != "nt" else stamp[1]
-    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
-    return _UNSURE if began - tick < changed < time.time_ns() + tick else stamp
 
 
 class Watcher:
@@ -61,15 +43,27 @@ class Watcher:
         self._code = code
         self._disk = new_disk()
         self._stamps: dict[str, Stamp] = {}
-        self._listed: dict[str, Listed] = {}
+        self._keeping = Keeping()
+        self._outside = Outside(new_disk)
+        self._claimed: set[str] = set()  # by the harness or by a deploy
+        self._places: dict[str, tuple[File, Claim]] = {}
+        self._tracked: frozenset[str] = frozenset()
+        self._listed: dict[str, tuple[File, Listed]] = {}
         self._named: dict[str, None] = {}
-        self._seen: set[int] = set()  # blocks that were searched for paths
+        self._seen: set[int] = set()  # blocks of earlier requests
         self._surveyed: set[Identity | None] = set()
         self._omissions: tuple[str, ...] = ()
         self._snapshot = 0
         self._checked = 0.0
 
-    def snapshot(self, request: Request, outline: Sequence[int], sent: float | None, who: Identity | None) -> int:
+    def snapshot(
+        self,
+        request: Request,
+        outline: Sequence[int],
+        sent: float | None,
+        who: Identity | None,
+        program: Callable[[], Program],
+    ) -> int:
         """`sent` is when a live request was made. An import has none, and sees the files as it first found them."""
         if self._snapshot and not self._store.snapshots.has(self._snapshot):
             self._snapshot, self._listed = 0, {}  # pruned
@@ -77,31 +71,45 @@ class Watcher:
         changed = self._changes(sent) if sent is not None else []
         if changed:
             self._forget(changed)
-        size = len(self._disk.files), len(self._disk.listings), len(self._disk.variables), len(self._disk.programs)
+        size = self._extent()
         whole = bool(changed) or not self._snapshot
         previous, self._snapshot = self._snapshot, 0  # so that a failure below is tried again
         if self._harness and (whole or who not in self._surveyed):
             self._surveyed = {who} if len(self._surveyed) > 1_000 else self._surveyed | {who}
-            self._guarded(lambda: self._harness and self._harness.survey(self._disk, request))
+            self._claim(lambda: self._harness and self._harness.survey(self._disk, request))
         if whole:
-            self._guarded(lambda: load_plan(self._disk))
+            self._claim(lambda: load_plan(self._disk))
             self._read_project()
-        self._read_named(request, outline)
-        disk = self._disk
-        grown = size != (len(disk.files), len(disk.listings), len(disk.variables), len(disk.programs))
-        self._snapshot = self._save(began) if whole or grown else previous
+        fresh = self._fresh(request, outline)
+        self._read_named(fresh)
+        edited = self._harness is None and self._read_outside(fresh, program)
+        grown = edited or size != self._extent()
+        unheard = (whole or grown) and self._offer(began)
+        held = self._keeping.hear(request.blocks if unheard else fresh)
+        self._snapshot = self._save() if whole or grown or held else previous
         return self._snapshot
+
+    def _extent(self) -> list[int]:
+        disk = self._disk
+        return [len(disk.files), len(disk.listings), len(disk.variables), len(disk.programs), len(self._claimed)]
+
+    def _fresh(self, request: Request, outline: Sequence[int]) -> list[Block]:
+        if len(self._seen) > _MAX_SEEN:
+            self._seen.clear()
+        fresh = {key: block for key, block in zip(outline, request.blocks, strict=True) if key not in self._seen}
+        self._seen.update(fresh)
+        return list(fresh.values())
 
     def _changes(self, sent: float) -> list[str]:
         now = time.time()
         if self._checked - 60 < sent < self._checked and sent > now - 60:
             return []  # the last look came after this request was made
-        changed = {path: stamp for path, old in self._stamps.items() if (stamp := _stamp(path)) != old}
+        changed = {path: stamp for path, old in self._stamps.items() if (stamp := stamp_of(path)) != old}
         # Edits made while the reply was coming belong to the next request.
         late = {
             path
             for path, stamp in changed.items()
-            if stamp and self._stamps[path] != _UNSURE and self._checked < sent < stamp[0] / 1e9 <= time.time()
+            if stamp and self._stamps[path] != UNSURE and self._checked < sent < stamp[0] / 1e9 <= time.time()
         }
         if not late:
             self._checked = now
@@ -115,23 +123,25 @@ class Watcher:
         self._disk.listings.update(old.listings)
         for path in changed:
             del self._stamps[path]
-            self._listed.pop(path, None)
             self._disk.listings.pop(path, None)
             if path in self._disk.files:
                 del self._disk.files[path]
                 self._disk.file(path)
 
-    def _guarded(self, read: Callable[[], object]) -> None:
+    def _claim(self, read: Callable[[], object]) -> None:
+        """Whatever file `read` asks for is stored."""
+        self._disk.asked.clear()
         # A broken setting is met again, and reported, when the snapshot is explained.
         with suppress(PromptwireError, OSError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
             read()
+        self._claimed |= self._disk.asked
 
     def _read_project(self) -> None:
         paths, omissions = project_files(self._disk, self._code)
         room, large, left = MAX_PROJECT_BYTES, [], 0
         for path in paths:
             if path not in self._disk.files and not secrets.is_key_file(path):
-                size = stamp[3] if (stamp := _stamp(path)) else 0
+                size = stamp[3] if (stamp := stamp_of(path)) else 0
                 if size > MAX_PROJECT_FILE_BYTES:
                     large.append(path)
                 elif size > room:
@@ -146,31 +156,66 @@ class Watcher:
             omissions += (f"{left:,} project files past a total of {MAX_PROJECT_BYTES >> 20} MiB were not read",)
         self._omissions = omissions
 
-    def _read_named(self, request: Request, outline: Sequence[int]) -> None:
-        if len(self._seen) > _MAX_SEEN:
-            self._seen.clear()
-        fresh = {key: block for key, block in zip(outline, request.blocks, strict=True) if key not in self._seen}
-        self._seen.update(fresh)
-        for block in fresh.values():
+    def _read_named(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
             for path in named_files(block.text, self._disk.setting.home):
                 if path not in self._disk.files and len(self._named) < MAX_NAMED_FILES:
                     self._named[path] = None
                     self._disk.file(path)
 
-    def _save(self, began: int) -> int:
+    def _read_outside(self, blocks: Sequence[Block], program: Callable[[], Program]) -> bool:
+        """Returns whether it found anything new. A database's cell has no stamp, so this is how its edits are seen."""
+        known = self._disk.files
+        found = self._outside.search(blocks, lambda: filter(None, known.values()), program)
+        news = {file.path: file for file in found if (old := known.get(file.path)) is None or old.data != file.data}
+        known.update(news)
+        return bool(news)
+
+    def _offer(self, began: int) -> bool:
+        """Returns whether there is a new file, which any block of the request may hold."""
         disk = self._disk
         for path in (disk.files.keys() | disk.listings.keys()) - self._stamps.keys():
-            self._stamps[path] = _settled(_stamp(path), began)
+            self._stamps[path] = settled(stamp_of(path), began)
         self._checked = self._checked or began / 1e9
-        fresh = [file for path, file in disk.files.items() if file and path not in self._listed and _may_keep(file)]
+        known = self._places
+        files = {path: file for path, file in disk.files.items() if file and _may_keep(file, known)}
+        if files.keys() - known.keys():
+            self._tracked = disk.tracked()
+        self._places = {
+            path: known[path]
+            if path in known and known[path][0] is file
+            else (file, claim_by_place(file, disk, self._tracked))
+            for path, file in files.items()
+        }
+        claimed = {path: (files[path], Claim.TEXT) for path in self._claimed & files.keys()}
+        return self._keeping.offer(self._places | claimed)
+
+    def _list_files(self) -> list[Listed]:
+        stored, summed = self._keeping.stored, self._keeping.summed
+        files = stored | summed
+        self._listed = {
+            path: (file, listed)
+            for path, (file, listed) in self._listed.items()
+            if files.get(path) is file and bool(listed.checksum) == (path in summed)
+        }
+        fresh = [file for path, file in files.items() if path not in self._listed]
+        # Those that are not stored are masked too: a request may hold a value that only they name as secret.
         masked = list(zip(fresh, self._masker.files(fresh), strict=True))
         for at in range(0, len(masked), _BATCH):
             with self._store.database.writing():
-                listed = {
-                    file.path: self._store.snapshots.list_file(file, data) for file, data in masked[at : at + _BATCH]
+                batch = {
+                    file.path: (
+                        file,
+                        (self._store.snapshots.list_file if file.path in stored else list_checksum)(file, data),
+                    )
+                    for file, data in masked[at : at + _BATCH]
                 }
-            self._listed.update(listed)
-        omissions = self._omissions
+            self._listed.update(batch)
+        return [listed for _, listed in self._listed.values()]
+
+    def _save(self) -> int:
+        disk, files = self._disk, self._list_files()
+        omissions = self._omissions + self._outside.omissions
         if len(self._named) >= MAX_NAMED_FILES:
             omissions += (f"only the first {MAX_NAMED_FILES:,} files that requests name were read",)
         variables = {name: self._masker.setting(name, value) for name, value in disk.variables.items()}
@@ -178,7 +223,7 @@ class Watcher:
         surroundings = Snapshot(
             disk.setting, {}, variables, frozenset(disk.programs), omissions, command, disk.started_in
         )
-        return self._store.snapshots.add(surroundings, list(self._listed.values()))
+        return self._store.snapshots.add(surroundings, files)
 
 
 def _masked_command(command: Sequence[str], masker: Masker) -> tuple[str, ...]:
@@ -189,5 +234,7 @@ def _masked_command(command: Sequence[str], masker: Masker) -> tuple[str, ...]:
     )
 
 
-def _may_keep(file: File) -> bool:
+def _may_keep(file: File, known: Mapping[str, tuple[File, Claim]]) -> bool:
+    if file.path in known and known[file.path][0] is file:
+        return True
     return not secrets.is_key_file(file.path) and not secrets.is_key_file(file.link)
