@@ -4,6 +4,7 @@ python3 dev.py demo           the demo
 python3 dev.py test [ARGS]    the tests
 python3 dev.py real [ARGS]    the tests against real agents, SDKs, frameworks and a browser
 python3 dev.py check          ruff, mypy and the import contracts
+python3 dev.py harnesses      each description against its real agent
 python3 dev.py bench NAME     benchmarks/NAME.py
 """
 
@@ -53,6 +54,9 @@ def main() -> None:
         set_up(".venv-full", "--all-extras", "--all-groups")
         for name, *arguments in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]):
             run(program(".venv-full", name), *arguments)
+    elif task == "harnesses":
+        set_up(".venv")
+        run(program(".venv", "python"), "-m", "tests.real.descriptions", *rest, UV=program(".venv-uv", "uv"))
     elif task == "bench" and rest:
         set_up(".venv-full", "--all-extras", "--all-groups")
         run(program(".venv-full", "python"), f"benchmarks/{rest[0]}.py", *rest[1:], UV=program(".venv-uv", "uv"))

@@ -48,12 +48,14 @@ PIECES = [
 TEXTS = st.lists(st.sampled_from([*PIECES, "<!--", "-->", "```", "#", ": ", "🧭", "@", "\0"]), max_size=14).map("".join)
 
 
-@pytest.mark.parametrize("name", registry.NAMES)
+@pytest.mark.parametrize("name", sorted(set(registry.NAMES) - {"aider", "cursor"}))
 def test_broken_settings_are_reported_and_the_rest_goes_on(project, name):
-    project.write(SETTINGS[name], '{"a": [')
+    harness = registry.named(name)
+    path = SETTINGS.get(name) or harness.locate(harness.description.settings[0], disk(project))
+    project.write(path, '{"a": [')
     standing = registry.named(name).standing_file(disk(project))
     project.write(standing, "Text.")
-    assert causes(project, name, SETTINGS[name]) == ["malformed"]
+    assert causes(project, name, path) == ["malformed"]
     assert causes(project, name, standing) == []
 
 

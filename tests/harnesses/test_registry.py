@@ -100,7 +100,7 @@ def test_the_harness_of_a_command(command, name):
     assert getattr(registry.for_command(command.split()), "name", None) == name
 
 
-@pytest.mark.parametrize(("name", "fix"), [("claude", "claude-code?"), ("Hermes", "hermes?"), ("zzz", "one of hermes")])
+@pytest.mark.parametrize(("name", "fix"), [("claude", "claude-code?"), ("Hermes", "hermes?"), ("zzz", "one of aider")])
 def test_an_unknown_name_gets_a_suggestion(name, fix):
     with pytest.raises(PromptwireError) as error:
         registry.named(name)

@@ -32,6 +32,7 @@ class Agent:
     command: tuple[str, ...]  # the prompt follows
     environment: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
+    registry: str = "npm"
 
 
 def hermes_config(base_url=LOCAL_URL):
@@ -55,6 +56,7 @@ AGENTS = {
         ("hermes", "-z"),
         {"TIRITH_ENABLED": "0", "HERMES_DISABLE_LAZY_INSTALLS": "1"},
         {"~/.hermes/config.yaml": hermes_config()},
+        "pypi",
     ),
     "openclaw": Agent(
         "openclaw",
@@ -96,7 +98,74 @@ AGENTS = {
             "COPILOT_OFFLINE": "true",
         },
     ),
+    "qwen": Agent(
+        "qwen",
+        "@qwen-code/qwen-code",
+        "0.24.4",
+        ("qwen", "-p"),
+        {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": "https://api.openai.com/v1", "OPENAI_MODEL": "gpt-4.1"},
+    ),
+    "pi": Agent("pi", "@earendil-works/pi-coding-agent", "1.11.0", ("pi", "-p"), {"ANTHROPIC_API_KEY": "dummy"}),
+    "cline": Agent("cline", "cline", "3.0.76", ("cline", "-P", "anthropic", "-k", "dummy")),
+    "kilo": Agent(
+        "kilo",
+        "@kilocode/cli",
+        "7.7.7",
+        ("kilo", "run", "-m", "anthropic/claude-sonnet-4-5"),
+        {"KILO_DISABLE_MODELS_FETCH": "1", "ANTHROPIC_API_KEY": "dummy", "npm_config_fetch_retries": "0"},
+    ),
+    "continue": Agent(
+        "continue",
+        "@continuedev/cli",
+        "1.5.47",
+        ("cn", "-p"),
+        files={
+            "~/.continue/config.yaml": "name: local\nversion: 1.0.0\nschema: v1\nmodels:\n"
+            "  - {name: gpt, provider: openai, model: gpt-4.1, apiKey: dummy}\n"
+        },
+    ),
+    "kimi": Agent(
+        "kimi",
+        "@moonshot-ai/kimi-code",
+        "2.1.0",
+        ("kimi", "-p"),
+        files={
+            "~/.kimi-code/config.toml": 'default_model = "k"\n'
+            '[providers.p]\ntype = "kimi"\nbase_url = "https://api.moonshot.ai/v1"\napi_key = "dummy"\n'
+            '[models.k]\nprovider = "p"\nmodel = "kimi-k2"\nmax_context_size = 200000\n'
+        },
+    ),
+    "crush": Agent(
+        "crush",
+        "crush",
+        "0.46.1",
+        ("crush", "run", "-q"),
+        {"ANTHROPIC_API_KEY": "dummy", "CRUSH_DISABLE_PROVIDER_AUTO_UPDATE": "1", "CRUSH_DISABLE_METRICS": "1"},
+        registry="conda",
+    ),
+    "aider": Agent(
+        "aider",
+        "aider-chat",
+        "0.86.2",
+        ("aider", "--model", "gpt-4o", "--yes-always", "--no-check-update", "--no-gitignore", "-m"),
+        {"OPENAI_API_KEY": "dummy", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "AIDER_ANALYTICS": "false"},
+        registry="pypi",
+    ),
+    "vibe": Agent(
+        "vibe", "mistral-vibe", "3.0.2", ("vibe", "--trust", "-p"), {"MISTRAL_API_KEY": "dummy"}, registry="pypi"
+    ),
+    "openhands": Agent(
+        "openhands",
+        "openhands",
+        "1.16.0",
+        ("openhands", "--headless", "--override-with-envs", "-t"),
+        {"LLM_API_KEY": "dummy", "LLM_MODEL": "openai/gpt-4.1", "LITELLM_LOCAL_MODEL_COST_MAP": "True"},
+        registry="pypi",
+    ),
 }
+
+
+FIRST_SEVEN = tuple(AGENTS)[:7]
 
 
 def prefix(name):
@@ -104,9 +173,11 @@ def prefix(name):
 
 
 def installed_version(name):
-    if name == "hermes":
-        records = prefix(name).glob("lib/python*/site-packages/hermes_agent-*.dist-info")
-        return next((record.stem.partition("-")[2] for record in records), None)
+    agent = AGENTS[name]
+    if agent.registry != "npm":
+        places = {"pypi": f"lib/python*/site-packages/{agent.package.replace('-', '_')}-*.dist-info"}
+        records = prefix(name).glob(places.get(agent.registry, f"conda-meta/{agent.package}-*.json"))
+        return next((record.stem.split("-")[1] for record in records), None)
     manifest = prefix(name) / "node_modules" / AGENTS[name].package / "package.json"
     return json.loads(manifest.read_text("utf-8"))["version"] if manifest.exists() else None
 
@@ -115,31 +186,45 @@ def installed_version(name):
 def install(name):
     """The folders to put on PATH for an agent, which is installed first unless it is there already."""
     agent, folder = AGENTS[name], prefix(name)
-    programs = folder / "bin" if name == "hermes" else folder / "node_modules" / ".bin"
+    programs = folder / "bin" if agent.registry != "npm" else folder / "node_modules" / ".bin"
     folder.mkdir(parents=True, exist_ok=True)
     with open(CACHE / ".lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if name != "hermes":
+        if agent.registry == "npm":
             _install_node()
         if NEWEST or installed_version(name) != agent.version or not (programs / agent.command[0]).exists():
-            (_install_from_pypi if name == "hermes" else _install_from_npm)(agent, folder)
+            {"npm": _install_from_npm, "pypi": install_from_pypi, "conda": _install_from_conda}[agent.registry](
+                agent, folder
+            )
     return [str(programs), str(NODE / "bin")]
 
 
-def _install_node():
-    if not all((NODE / "bin" / program).exists() for program in ("node", "rg")):
+def from_conda(folder, program, *packages):
+    """The path of a program of these conda-forge packages, which are installed first unless it is there."""
+    if not (folder / "bin" / program).exists():
         conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
         if conda is None:
-            raise RuntimeError(f"Node 24 comes from conda-forge: install micromamba, or put node and rg in {NODE}/bin")
+            raise RuntimeError(f"{program} comes from conda-forge: install micromamba, or put it in {folder}/bin")
         channel = ["--override-channels", "-c", "conda-forge"]
-        subprocess.run([conda, "create", "-y", "-q", "-p", NODE, *channel, "nodejs=24", "ripgrep"], check=True)
+        subprocess.run([conda, "create", "-y", "-q", "-p", folder, *channel, *packages], check=True)
+    return folder / "bin" / program
 
 
-def _install_from_pypi(agent, folder):
+def _install_node():
+    from_conda(NODE, "rg", "nodejs=24", "ripgrep")
+
+
+def _install_from_conda(agent, folder):
+    shutil.rmtree(folder)
+    from_conda(folder, agent.command[0], agent.package if NEWEST else f"{agent.package}={agent.version}")
+
+
+def install_from_pypi(agent, folder):
     wanted = ["--upgrade", agent.package if NEWEST else f"{agent.package}=={agent.version}"]
     python, uv = folder / "bin" / "python", os.environ.get("UV") or shutil.which("uv")
     if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", *["--without-pip"] * bool(uv), folder], check=True)
+        base = sys.executable if agent.folder == "hermes" else from_conda(CACHE / "python", "python", "python=3.12")
+        subprocess.run([base, "-m", "venv", "--clear", *["--without-pip"] * bool(uv), folder], check=True)
     installer = [uv, "pip", "install", "--compile-bytecode", "-p", python] if uv else [python, "-m", "pip", "install"]
     subprocess.run([*installer, "-q", *wanted], check=True)
 
@@ -179,7 +264,13 @@ def run_isolated(project, *command, timeout=240):
     return project.call(*isolated(command), stdin=subprocess.DEVNULL, timeout=timeout)
 
 
+def ask_isolated(project, *words):
+    done = run_isolated(project, "promptwire", *words, "--json", timeout=290)
+    assert done.returncode in (0, 1), done.stderr
+    return json.loads(done.stdout)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or AGENTS:
+    for name in sys.argv[1:] or FIRST_SEVEN:
         install(name)
         print(name, installed_version(name))

@@ -13,7 +13,7 @@ from promptwire.why.ask import why
 from tests.harnesses.traps import Traps, scenarios
 from tests.real import agents
 
-SCENARIOS = [pytest.param(name, build, id=f"{name}-{build.__name__}") for name, build in scenarios(agents.AGENTS)]
+SCENARIOS = [pytest.param(name, build, id=f"{name}-{build.__name__}") for name, build in scenarios(agents.FIRST_SEVEN)]
 
 
 @pytest.mark.parametrize("name", agents.AGENTS)

@@ -36,7 +36,7 @@ def ask(project, text, request):
     return project.ask("why", text, "--request", request["id"])
 
 
-@pytest.mark.parametrize("name", agents.AGENTS)
+@pytest.mark.parametrize("name", agents.FIRST_SEVEN)
 def test_a_skill_before_and_after_it_loads(project, name):
     standing, skills, side_calls = LAYOUTS[name]
     standing, skill = (

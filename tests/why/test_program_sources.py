@@ -81,10 +81,10 @@ def test_a_branch_that_was_not_taken(project, gap, cause):
 
 
 def test_one_proxy_explains_each_repository_by_its_own_files(project):
-    options = {"cwd": project.cwd, "env": project.env, "stdout": subprocess.PIPE, "text": True}
+    options = {"cwd": project.cwd, "env": project.env, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(["promptwire", "proxy", "--offline", "--port", "0"], **options) as proxy:
         try:
-            url = re.search(r"http:\S+", proxy.stdout.readline())[0]
+            url = re.search(r"http:\S+", proxy.stderr.readline())[0]
             for name in ("north", "south"):
                 folder = project.write(f"~/{name}/prompt.md", ROLE).parent
                 (folder / ".git").mkdir()

@@ -90,7 +90,11 @@ def _dispatch(words: list[str]) -> int:
     module = command_module(name)
     parser = Parser(prog=f"promptwire {name}", description=module.__doc__, allow_abbrev=False)
     module.configure(parser)
-    status: int = module.execute(parser.parse_args(words[1:]))
+    # Elsewhere `--` only ends the flags, as before a text that begins with a dash.
+    end = (
+        words.index("--") if name == "why" and "--" in words and "--prove" in words[: words.index("--")] else len(words)
+    )
+    status: int = module.execute(parser.parse_args(words[1:end], argparse.Namespace(after=words[end + 1 :])))
     sys.stdout.flush()
     return status
 

@@ -5,7 +5,7 @@ from typing import TextIO
 
 from promptwire.cli.output import Part, Style, say, width
 from promptwire.model.history import Record
-from promptwire.model.verdict import Lines, Step, Verdict
+from promptwire.model.verdict import Lines, Proof, Step, Verdict
 from promptwire.text.display import excerpt
 from promptwire.trace.scene import Scene
 
@@ -66,11 +66,23 @@ def _range(lines: Lines) -> str:
     return f"Line {lines.line}" if lines.line == lines.end_line else f"Lines {lines.line}-{lines.end_line}"
 
 
+def _print_proof(proof: Proof, stream: TextIO | None) -> None:
+    if proof.tried:
+        say(stream=stream)
+    for tried in proof.tried:
+        say("  ", ("arrived  ", "green") if tried.arrived else ("absent   ", "dim"), tried.change, stream=stream)
+    if proof.patch:
+        say(stream=stream)
+        for line in proof.patch.removesuffix("\n").split("\n"):
+            say(line, stream=stream)
+
+
 def print_verdict(scene: Scene | None, verdict: Verdict, stream: TextIO | None = None) -> None:
     columns = width()
     columns = columns and min(columns, 110)
     where = f" in {describe(scene.record)}" if scene else ""
     cause: list[Part] = [": ", (verdict.cause, "bold")] if verdict.cause and verdict.verdict != "unknown" else []
+    cause += [(", proven", "green")] if verdict.basis == "proven" else []
     say(_HEADLINES[verdict.verdict], where, *cause, stream=stream)
     if verdict.steps:
         say(stream=stream)
@@ -86,3 +98,5 @@ def print_verdict(scene: Scene | None, verdict: Verdict, stream: TextIO | None =
             say(stream=stream)
         for lead, text in group:
             _print_note(lead, text, columns, stream)
+    if verdict.proof:
+        _print_proof(verdict.proof, stream)

@@ -1,18 +1,20 @@
-"""What every harness describes."""
+"""What the rest of promptwire may ask of a harness."""
 
-import os
 from abc import ABC, abstractmethod
 from typing import Literal
 
 from msgspec import Struct
 
+from promptwire.harnesses.description import Description, FileKind
+from promptwire.harnesses.loading.requests import agent_version, has_tools, opening, user_texts
 from promptwire.model.causes import Loss
 from promptwire.model.files import Channel
 from promptwire.model.history import AgentKind
+from promptwire.model.passage import Place
 from promptwire.model.request import Reply, Request, ToolCall
 from promptwire.model.workspace import Workspace
 
-FileKind = Literal["standing", "memory", "import", "rule", "skill", "skill-file", "agent", "setting", "supplier"]
+_OPENING = 2_000  # characters at the start of a prompt, in which a harness introduces itself
 
 
 class Claim(Struct, frozen=True, gc=False):
@@ -23,7 +25,7 @@ class Claim(Struct, frozen=True, gc=False):
     end: int
     channel: Channel
     name: str  # the server, the plugin, or the hook's event
-    line: int = 1  # where the entry's file sets it up
+    place: Place  # where a setting sets it up
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -54,22 +56,36 @@ class Identity(Struct, frozen=True):
 
 
 class Harness(ABC):
-    name: str
-    title: str
-    checked: str  # the version that this description was checked against
-    commands: tuple[str, ...] = ()  # the names it is run by
-    key_variables: tuple[str, ...] = ()  # where it looks for a key, besides the providers' usual variables
-    takes_effect: str  # when an edit reaches the model, to follow "it takes effect"
-    project_skills = os.path.join(".agents", "skills")
-    freezes: bool = False  # whether a conversation keeps the standing files that it began with
+    def __init__(self, name: str, description: Description) -> None:
+        self.name, self.description = name, description
+        self.title, self.checked, self.commands = description.title, description.checked, description.commands
+        self.key_variables = description.key_variables
+        self.takes_effect, self.freezes = description.takes_effect, description.freezes
+
+    def home(self, workspace: Workspace) -> str:
+        variable = self.description.home_variable
+        return workspace.locate((variable and workspace.variable(variable)) or self.description.home)
+
+    def locate(self, path: str, workspace: Workspace, root: str = "", cwd: str = "") -> str:
+        """A path as a description writes it."""
+        path = path.replace("{home}", self.home(workspace)) if "{home}" in path else path
+        return workspace.locate(path.replace("{root}", root or workspace.setting.root), cwd or workspace.setting.cwd)
 
     def signs(self, request: Request) -> bool:
-        """Whether the request names this harness, as in a header."""
-        return False
+        """Whether a header names this harness."""
+        signs, agent = self.description.signs, request.headers.get("user-agent", "").lower()
+        is_named = bool(signs.user_agent) and (
+            agent.startswith(signs.user_agent.lower()) or bool(self.version(request))
+        )
+        return is_named or any(header in request.headers for header in signs.headers)
 
-    @abstractmethod
     def resembles(self, request: Request) -> bool:
-        """Whether the request's tools and structure are this harness's, for records that kept no headers."""
+        """Whether the request's tools or words are this harness's, for records that kept no headers."""
+        signs = self.description.signs
+        if signs.tools and has_tools(request, *signs.tools, at_least=signs.least_tools):
+            return True
+        start = request.instructions[:_OPENING] if signs.phrases else ""
+        return any(phrase in start for phrase in signs.phrases)
 
     @abstractmethod
     def in_use(self, workspace: Workspace) -> bool:
@@ -87,14 +103,23 @@ class Harness(ABC):
         """Where a rule that must hold on every turn belongs."""
 
     def skills_folder(self, workspace: Workspace) -> str:
-        """Where a new skill belongs."""
-        return workspace.locate(self.project_skills, workspace.setting.root)
+        """Where a new skill belongs: in the project, if the harness looks there."""
+        folders = self.description.skills.folders or ("{root}/.agents/skills",)
+        return self.locate(min(folders, key=lambda folder: folder.startswith(("~", "{home}"))), workspace)
 
     def version(self, request: Request) -> str | None:
-        return None
+        product = self.description.signs.user_agent
+        return agent_version(request, product) if product else None
 
     def identify(self, request: Request) -> Identity:
-        return Identity()
+        return self.side_call(request) or Identity()
+
+    def side_call(self, request: Request) -> Identity | None:
+        if request.tool_names and not self.description.side_calls_have_tools:
+            return None
+        starts = [opening(request), *(text[:400] for text in user_texts(request)[:1])]
+        calls = self.description.side_calls.items()
+        return next((Identity("side", purpose) for words, purpose in calls if any(words in s for s in starts)), None)
 
     def question(self, request: Request) -> str | None:
         """What the person last asked, without the harness's wrapping. None leaves it to the last user block."""
@@ -102,7 +127,7 @@ class Harness(ABC):
 
     def is_own_text(self, text: str) -> bool:
         """Whether a user block was written by the harness and not by a person."""
-        return False
+        return text.lstrip().startswith(self.description.own_openings)
 
     def model_urls(self, workspace: Workspace) -> list[str]:
         """The base URLs in its settings."""
@@ -110,8 +135,9 @@ class Harness(ABC):
 
     def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
         """The tool call by which a model loads a skill."""
-        return None
+        skills = self.description.skills
+        return ToolCall(skills.tool, {skills.argument: name}) if skills.tool in request.tool_names else None
 
     def side_reply(self, request: Request) -> Reply | None:
         """What a side call needs to hear for the turn to go on."""
-        return None
+        return Reply("Offline session") if self.identify(request).agent == "title" else None

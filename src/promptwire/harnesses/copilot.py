@@ -4,7 +4,9 @@ import os
 import re
 from functools import partial
 
-from promptwire.harnesses.base import Entry, FileKind, Harness, Identity
+from promptwire.harnesses.base import Identity
+from promptwire.harnesses.description import FileKind
+from promptwire.harnesses.interpreter import Described
 from promptwire.harnesses.loading.agents import add_agents
 from promptwire.harnesses.loading.descriptions import note_unlisted, shown_length, starver
 from promptwire.harnesses.loading.globs import matches_all, patterns
@@ -13,13 +15,13 @@ from promptwire.harnesses.loading.imports import Importer, ignore_imports
 from promptwire.harnesses.loading.listings import Listed, Listing, xml_listing
 from promptwire.harnesses.loading.lookalikes import add_lookalikes
 from promptwire.harnesses.loading.markdown import Range
-from promptwire.harnesses.loading.requests import has_tools, labelled, user_texts
+from promptwire.harnesses.loading.requests import has_tools, user_texts
 from promptwire.harnesses.loading.settings import Layers, strings
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey, inside
 from promptwire.model.causes import Loss
 from promptwire.model.files import File
-from promptwire.model.request import Request, ToolCall
+from promptwire.model.request import Request
 from promptwire.model.workspace import Workspace
 
 _OWN = ".github/copilot-instructions.md"
@@ -36,18 +38,7 @@ _DESCRIPTION_CAP, _LIST_CHARS, _ITEM_OVERHEAD = 1_024, 15_000, 95
 _TOOLS = ("fetch_copilot_cli_documentation", "read_bash", "stop_bash", "list_bash", "read_powershell", "report_intent")
 
 
-def _home(workspace: Workspace) -> str:
-    return workspace.locate(workspace.variable("COPILOT_HOME") or "~/.copilot")
-
-
-class Copilot(Harness):
-    name = "copilot"
-    title = "Copilot CLI"
-    checked = "1.0.102"
-    commands = ("copilot",)
-    takes_effect = "when Copilot CLI next starts; skills also after /skills reload"
-    project_skills = os.path.join(".github", "skills")
-
+class Copilot(Described):
     def signs(self, request: Request) -> bool:
         headers = request.headers
         if "cli" in headers.get("copilot-integration-id", ""):
@@ -62,20 +53,11 @@ class Copilot(Harness):
         dated = any(text.startswith("<current_datetime>") for text in user_texts(request)[:2])
         return has_tools(request, *_TOOLS, at_least=2) or (dated and "<environment_context>" in request.instructions)
 
-    def in_use(self, workspace: Workspace) -> bool:
-        github = os.path.join(workspace.setting.root, ".github")
-        folders = (os.path.join(github, name) for name in ("instructions", "skills", "agents"))
-        return bool(workspace.file(self.standing_file(workspace))) or any(
-            workspace.under(folder, 2) for folder in folders
-        )
-
     def standing_file(self, workspace: Workspace) -> str:
         return workspace.locate(_OWN, workspace.setting.root)
 
-    def survey(self, workspace: Workspace, request: Request | None = None) -> list[Entry]:
-        return _Files(
-            Survey(self, workspace, request, labelled(request, r"\* Current working directory: (.+)"))
-        ).entries()
+    def load(self, survey: Survey) -> None:
+        _Files(survey).load()
 
     def identify(self, request: Request) -> Identity:
         kind = request.headers.get("x-interaction-type", "")
@@ -92,22 +74,16 @@ class Copilot(Harness):
         text = next((text for text in reversed(user_texts(request)) if not self.is_own_text(text)), None)
         return text and re.sub(r"(?s)<(current_datetime|reminder|system_reminder)>.*?</\1>", "", text).strip()
 
-    def is_own_text(self, text: str) -> bool:
-        return text.lstrip().startswith(("<system_reminder>", "<skill-context", "<system_notification>"))
-
     def model_urls(self, workspace: Workspace) -> list[str]:
         return strings(workspace.variable("COPILOT_PROVIDER_BASE_URL"))
-
-    def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
-        return ToolCall("skill", {"skill": name}) if "skill" in request.tool_names else None
 
 
 class _Files:
     def __init__(self, survey: Survey) -> None:
-        self.survey, self.home = survey, _home(survey.workspace)
+        self.survey, self.home = survey, survey.harness.home(survey.workspace)
         self.settings = Layers(survey.workspace, os.path.join(self.home, "settings.json"))
 
-    def entries(self) -> list[Entry]:
+    def load(self) -> None:
         survey = self.survey
         extra = self._listed("COPILOT_CUSTOM_INSTRUCTIONS_DIRS")
         for file in survey.find_all([self.home], ["copilot-instructions.md"]):
@@ -134,17 +110,16 @@ class _Files:
         own = dict.fromkeys(_NAMES, "in the project's own folders")
         own["copilot-instructions.md"] = f"in .github and in {survey.show(self.home)}"
         add_lookalikes(survey, own, [self.home])
-        return survey.finish()
 
     def _listed(self, variable: str) -> list[str]:
         workspace = self.survey.workspace
         return [workspace.locate(folder) for folder in strings((workspace.variable(variable) or "").split(","))]
 
     def _named(self, folder: str) -> list[File]:
-        """These names are found in any case."""
+        """These names are found in any case, and each of them once."""
         paths = self.survey.workspace.under(folder, 1)
-        found = (path for name in _NAMES for path in paths if path.lower().endswith(os.sep + name.lower()))
-        return self.survey.find_all([""], found)
+        found = ([path for path in paths if path.lower().endswith(os.sep + name.lower())] for name in _NAMES)
+        return self.survey.find_all([""], (spellings[0] for spellings in found if spellings))
 
     def _add(self, file: File, boundary: str, trigger: str = "") -> None:
         survey = self.survey
@@ -199,6 +174,7 @@ class _Files:
         roots += self._listed("COPILOT_SKILLS_DIRS") + list(
             map(survey.workspace.locate, strings(self.settings.get("skillDirectories")))
         )
+        roots += [os.path.join(plugin.folder, "skills") for plugin in survey.plugins]
         listing = self._listing()
         skills = add_skills(survey, roots, _SKILL_RULES, listing, self._gate)
         starve, room = starver(survey, skills, f"a list of about {_LIST_CHARS:,} characters"), _LIST_CHARS
@@ -239,4 +215,4 @@ class _Files:
         return None
 
 
-HARNESS = Copilot()
+RULES = Copilot

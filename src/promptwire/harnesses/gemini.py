@@ -7,7 +7,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from promptwire.harnesses.base import Entry, FileKind, Harness, Identity
+from promptwire.harnesses.base import Identity
+from promptwire.harnesses.description import FileKind
+from promptwire.harnesses.interpreter import Described
 from promptwire.harnesses.loading.agents import add_agents, add_commands, read_agent
 from promptwire.harnesses.loading.descriptions import note_unlisted
 from promptwire.harnesses.loading.headers import NO_HEADER, NOT_YAML, Skill, SkillRules
@@ -15,10 +17,10 @@ from promptwire.harnesses.loading.imports import Importer, Mention
 from promptwire.harnesses.loading.listings import xml_listing
 from promptwire.harnesses.loading.lookalikes import add_lookalikes
 from promptwire.harnesses.loading.markdown import Range
-from promptwire.harnesses.loading.requests import agent_version, has_tools, user_texts
+from promptwire.harnesses.loading.requests import has_tools, user_texts
 from promptwire.harnesses.loading.settings import Layers, Settings, is_false, mapping, strings
 from promptwire.harnesses.loading.skills import add_skills
-from promptwire.harnesses.loading.survey import Survey, inside, place
+from promptwire.harnesses.loading.survey import Plugin, Survey, inside, place
 from promptwire.model.causes import Loss
 from promptwire.model.files import File
 from promptwire.model.request import Reply, Request, ToolCall
@@ -50,47 +52,26 @@ def _side_call(request: Request) -> tuple[str, dict[str, object]] | None:
     return next((call for field, call in _SIDE_CALLS.items() if field in fields), None)
 
 
-class Gemini(Harness):
-    name = "gemini"
-    title = "Gemini CLI"
-    checked = "0.72.0"
-    commands = ("gemini", "gemini-cli")
-    takes_effect = "when Gemini CLI next starts, or after /memory reload or /skills reload"
-    project_skills = os.path.join(".gemini", "skills")
-
-    def signs(self, request: Request) -> bool:
-        return self.version(request) is not None
-
+class Gemini(Described):
     def resembles(self, request: Request) -> bool:
         first = "".join(user_texts(request)[:1])
         introduced = first.startswith("<session_context>") and ("Gemini CLI" in first or "<loaded_context>" in first)
         return introduced or has_tools(request, *_TOOLS, at_least=3)
 
-    def in_use(self, workspace: Workspace) -> bool:
-        folder = os.path.join(workspace.setting.root, ".gemini")
-        own = folder != _home(workspace) and bool(workspace.under(folder, 3))
-        return own or workspace.file(self.standing_file(workspace)) is not None
+    def home(self, workspace: Workspace) -> str:
+        return _home(workspace)
 
     def standing_file(self, workspace: Workspace) -> str:
         return os.path.join(workspace.setting.root, "GEMINI.md")
 
-    def skills_folder(self, workspace: Workspace) -> str:
-        return workspace.locate(self.project_skills)
-
-    def survey(self, workspace: Workspace, request: Request | None = None) -> list[Entry]:
-        return _Files(Survey(self, workspace, request)).entries()
-
-    def version(self, request: Request) -> str | None:
-        return agent_version(request, "GeminiCLI")
+    def load(self, survey: Survey) -> None:
+        _Files(survey).load()
 
     def identify(self, request: Request) -> Identity:
         if not request.tool_names and (request.reply_schema is not None or "<state_snapshot>" in request.instructions):
             call = _side_call(request)
             return Identity("side", call[0] if call else "helper" if request.reply_schema is not None else "summary")
         return Identity("sub-agent", "sub-agent") if "complete_task" in request.tool_names else Identity()
-
-    def is_own_text(self, text: str) -> bool:
-        return text.startswith(("<session_context>", "<loaded_context>", "<state_snapshot>"))
 
     def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
         # Asked for even where it is not offered, as a model would: the list of skills names the tool all the same.
@@ -108,6 +89,8 @@ class _Files:
         self.settings = Layers(
             survey.workspace, *(os.path.join(folder, "settings.json") for folder in (self.home, self.local))
         )
+        if (markers := self.settings.get("context", "memoryBoundaryMarkers")) is not None:
+            survey.root_by(strings(markers))
         self.distrust = self._distrust()
         if self.distrust:
             del self.settings.files[1:]
@@ -119,8 +102,9 @@ class _Files:
             )
         )
 
-    def entries(self) -> list[Entry]:
+    def load(self) -> None:
         survey = self.survey
+        survey.plugins += [Plugin(os.path.basename(folder), folder) for folder in self.extensions]
         self._add_system_prompt()
         for file in survey.find_all([self.home], self.names):
             self._add(file, self.home)
@@ -146,7 +130,7 @@ class _Files:
         self.settings.report(survey)
         where = f"in {survey.show(self.home)}, and in the project's folders from the git root down"
         add_lookalikes(survey, dict.fromkeys(self.names, where), [self.home, self.local])
-        return survey.finish(in_first_message if survey.identity.agent == "router" else ())
+        survey.side_call_gets = in_first_message if survey.identity.agent == "router" else set()
 
     def _distrust(self) -> Loss | None:
         survey, variable = self.survey, self.survey.workspace.variable("GEMINI_CLI_TRUST_WORKSPACE")
@@ -256,4 +240,4 @@ class _Files:
         return False
 
 
-HARNESS = Gemini()
+RULES = Gemini

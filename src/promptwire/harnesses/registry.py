@@ -1,16 +1,25 @@
 """The harnesses that are known. Each is imported when it is first asked for."""
 
+import os
 import re
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 
 from promptwire.harnesses.base import Harness
+from promptwire.harnesses.description import Description, read_description
+from promptwire.harnesses.interpreter import Described
 from promptwire.model.errors import PromptwireError
+from promptwire.model.files import decode
 from promptwire.model.request import Request
 from promptwire.model.workspace import Workspace
 
-NAMES = ("hermes", "openclaw", "claude-code", "codex", "gemini", "opencode", "copilot", "vscode")
+# In the order in which they are tried: one that grew out of another comes before it.
+NAMES = (
+    *("qwen", "pi", "cline", "kilo", "continue", "kimi", "crush", "aider", "vibe", "openhands"),
+    *("hermes", "openclaw", "claude-code", "codex", "gemini", "opencode", "copilot", "vscode", "cursor"),
+)
+_WITH_OWN_RULES = frozenset({"hermes", "openclaw", "claude-code", "codex", "gemini", "opencode", "copilot", "vscode"})
 
 _LAUNCHERS = frozenset({"npx", "bunx", "pnpm", "pnpx", "yarn", "npm", "uv", "uvx", "pipx", "env", "node", "gh"})
 _LAUNCHER_VERBS = frozenset({"run", "exec", "dlx", "tool", "x"})
@@ -18,15 +27,28 @@ _LAUNCHER_VERBS = frozenset({"run", "exec", "dlx", "tool", "x"})
 
 @cache
 def named(name: str) -> Harness:
+    """`name` may be the path of a project's own description."""
+    if name.endswith(".toml"):
+        return Described(name, _description(name))
     if name not in NAMES:
         from difflib import get_close_matches
 
         spelt = re.sub(r"[\s_]+", "-", name.strip().lower())
         close = [harness.name for harness in every() if spelt in harness.commands] or get_close_matches(spelt, NAMES, 1)
-        fix = f"did you mean {close[0]}?" if close else f"use one of {', '.join(NAMES)}"
+        fix = f"did you mean {close[0]}?" if close else f"use one of {', '.join(sorted(NAMES))}"
         raise PromptwireError(f"there is no harness named {name!r}", fix)
-    harness: Harness = import_module(f"{__package__}.{name.replace('-', '_')}").HARNESS
+    path = os.path.join(os.path.dirname(__file__), "descriptions", f"{name}.toml")
+    rules = import_module(f"{__package__}.{name.replace('-', '_')}").RULES if name in _WITH_OWN_RULES else Described
+    harness: Harness = rules(name, _description(path))
     return harness
+
+
+def _description(path: str) -> Description:
+    try:
+        with open(path, "rb") as stream:
+            return read_description(path, decode(stream.read())[0])
+    except OSError as error:
+        raise PromptwireError(f"cannot read {path}: {error.strerror}", "name a harness, or its description") from None
 
 
 def every() -> list[Harness]:

@@ -5,13 +5,15 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from promptwire.harnesses.base import Entry, FileKind, Harness, Identity
+from promptwire.harnesses.base import Identity
+from promptwire.harnesses.description import FileKind
+from promptwire.harnesses.interpreter import Described
 from promptwire.harnesses.loading.agents import add_agents, add_commands
 from promptwire.harnesses.loading.globs import matches_all, patterns
 from promptwire.harnesses.loading.headers import NO_HEADER, Skill, SkillRules, read_skill
 from promptwire.harnesses.loading.imports import ignore_imports
 from promptwire.harnesses.loading.lookalikes import add_lookalikes
-from promptwire.harnesses.loading.requests import has_tools, user_texts
+from promptwire.harnesses.loading.requests import user_texts
 from promptwire.harnesses.loading.settings import Layers, is_false, is_true, mapping
 from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey
@@ -30,24 +32,13 @@ _SKILL_RULES = SkillRules(
     sends_header=True,
 )
 _NAME_CAP, _DESCRIPTION_CAP = 64, 1_024
-_TOOLS = ("replace_string_in_file", "run_in_terminal", "semantic_search", "insert_edit_into_file", "get_errors")
 _USER_FOLDERS = {"darwin": "~/Library/Application Support", "win32": "~/AppData/Roaming"}
 _PARENTS = "chat.useCustomizationsInParentRepositories"
 
 
-class VSCode(Harness):
-    name = "vscode"
-    title = "Copilot in VS Code"
-    checked = "its documentation of 2026-07-29 (untested)"
-    commands = ("code", "code-insiders")
-    takes_effect = "with the next chat request"
-    project_skills = os.path.join(".github", "skills")
-
+class VSCode(Described):
     def signs(self, request: Request) -> bool:
         return self.version(request) is not None or request.headers.get("copilot-integration-id") == "vscode-chat"
-
-    def resembles(self, request: Request) -> bool:
-        return has_tools(request, *_TOOLS, at_least=3)
 
     def in_use(self, workspace: Workspace) -> bool:
         settings = workspace.file(os.path.join(workspace.setting.cwd, ".vscode", "settings.json"))
@@ -56,8 +47,8 @@ class VSCode(Harness):
     def standing_file(self, workspace: Workspace) -> str:
         return workspace.locate(_OWN)
 
-    def survey(self, workspace: Workspace, request: Request | None = None) -> list[Entry]:
-        return _Files(Survey(self, workspace, request)).entries()
+    def load(self, survey: Survey) -> None:
+        _Files(survey).load()
 
     def version(self, request: Request) -> str | None:
         editor, _, version = request.headers.get("editor-version", "").partition("/")
@@ -72,9 +63,6 @@ class VSCode(Harness):
     def question(self, request: Request) -> str | None:
         asked = re.findall(r"(?s)<userRequest>(.*?)</userRequest>", "".join(user_texts(request)[-1:]))
         return asked[-1].strip() if asked else None
-
-    def is_own_text(self, text: str) -> bool:
-        return text.startswith("<environment_info>")
 
     def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
         path = next(
@@ -92,7 +80,7 @@ class _Files:
         self.settings = Layers(workspace, user, self.local)
         self.folders = survey.chain[::-1] if is_true(self.settings.get(_PARENTS)) else [survey.cwd]
 
-    def entries(self) -> list[Entry]:
+    def load(self) -> None:
         survey, folders = self.survey, self.folders
         claude = survey.find_all(folders, _CLAUDE_NAMES) + survey.find_all([survey.home], _CLAUDE_NAMES[1:2])
         for files, switch in (
@@ -127,7 +115,6 @@ class _Files:
         self.settings.report(survey)
         own = dict.fromkeys(("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"), "at the root of the open folder")
         add_lookalikes(survey, own | {"copilot-instructions.md": "in .github at the root of the open folder"})
-        return survey.finish()
 
     def _off(self, switch: str, opt_in: bool = False) -> Loss | None:
         value = self.settings.get(switch)
@@ -216,4 +203,4 @@ class _Files:
         return self._off("chat.useAgentSkills")
 
 
-HARNESS = VSCode()
+RULES = VSCode

@@ -62,7 +62,7 @@ class Request(Struct, frozen=True, dict=True):
 
     @cached_property
     def tool_names(self) -> list[str]:
-        return [block.name for block in self.blocks if block.kind == "tool-definition"]
+        return [block.name for block in self.blocks if block.kind == "tool-definition" and not block.losses]
 
 
 class Usage(Struct, frozen=True):
@@ -89,6 +89,19 @@ class Reply(Struct, frozen=True):
     error: str = ""
 
 
+class Removal(Struct, frozen=True):
+    """Code points of one block that a server's own rendering, or a gateway's onward request, does not have."""
+
+    block: int
+    start: int
+    end: int
+    by: str
+
+    @property
+    def is_rendering(self) -> bool:
+        return not self.by.startswith("the gateway")
+
+
 class Exchange(Struct, frozen=True):
     """One model call as it crossed the wire, with any content coding undone."""
 
@@ -104,3 +117,4 @@ class Exchange(Struct, frozen=True):
     stand_in: bool = False
     failure: str = ""  # how the exchange broke off, if it did
     gaps: tuple[str, ...] = ()  # known incompleteness that the body does not show
+    removals: tuple[Removal, ...] = ()

@@ -48,6 +48,17 @@ class Step(Struct, frozen=True):
     place: Place | None = None
 
 
+class Tried(Struct, frozen=True):
+    change: str
+    arrived: bool
+
+
+class Proof(Struct, frozen=True):
+    reproduced: bool
+    tried: tuple[Tried, ...] = ()
+    patch: str | None = None  # brings the text, and loses no line that arrived before
+
+
 class Verdict(Struct, frozen=True):
     request: int | None
     verdict: Outcome
@@ -62,6 +73,7 @@ class Verdict(Struct, frozen=True):
     steps: tuple[Step, ...] = ()
     lines: tuple["Lines", ...] = ()  # for a whole file: each stretch of lines with one fate
     channel: Channel | None = None
+    proof: Proof | None = None
 
 
 class Lines(Struct, frozen=True):

@@ -92,7 +92,7 @@ def load_config(workspace: Workspace) -> Config | None:
     return Config(
         path=file.path,
         top=top,
-        harness=_harness(top),
+        harness=_harness(top, workspace, folder),
         profile=profile and _path(top, "profile", profile, workspace, folder),
         rules=tuple(_rule(table, workspace, folder) for table in top.tables("deploy")),
         budget=Budget(budget.count("always_on_tokens", least=0), budget.line("always_on_tokens")),
@@ -102,14 +102,14 @@ def load_config(workspace: Workspace) -> Config | None:
     )
 
 
-def _harness(top: Table) -> str | None:
+def _harness(top: Table, workspace: Workspace, folder: str) -> str | None:
     name = top.get("harness", str)
     if name is None:
         return None
     from promptwire.harnesses.registry import named
 
     try:
-        return named(name.strip().lower()).name
+        return named(workspace.locate(name, folder) if name.endswith(".toml") else name.strip().lower()).name
     except PromptwireError as error:
         raise top.error(error.problem, error.fix, "harness") from None
 

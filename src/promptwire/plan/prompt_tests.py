@@ -36,17 +36,19 @@ class PromptTest(Struct, frozen=True):
     script: str | None = None
     environment: dict[str, str] = {}
     timeout: int = DEFAULT_TIMEOUT
+    share_network: bool = False
 
 
 def read_tests(top: Table, workspace: Workspace, folder: str, top_keys: tuple[str, ...]) -> tuple[PromptTest, ...]:
     tests: dict[str, PromptTest] = {}
     for table in top.tables("test"):
-        options = "agent", "load_skill", "script", "env", "timeout"
+        options = "agent", "load_skill", "script", "env", "timeout", "share_network"
         table.allow("name", "run", *_KINDS, "tools", "max_tokens", *options, above=top_keys)
         script, variables = table.get("script", str), table.table("env")
         test = PromptTest(
             name=table.require("name", str),
             config_line=table.line(),
+            share_network=bool(table.get("share_network", bool)),
             run=_command(table),
             checks=tuple(check for kind in _KINDS for check in _checks(table, kind, workspace, folder)),
             tools=tuple(table.texts("tools")),

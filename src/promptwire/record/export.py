@@ -94,6 +94,7 @@ class Requests:
             "stand_in": exchange.stand_in,
             "failure": exchange.failure,
             "gaps": exchange.gaps,
+            **({"removals": msgspec.to_builtins(exchange.removals)} if exchange.removals else {}),
         }
 
 

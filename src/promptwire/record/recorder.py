@@ -22,19 +22,22 @@ from promptwire.model.request import Block, Exchange, Request
 from promptwire.model.workspace import Setting
 from promptwire.plan.config import load_config
 from promptwire.record.conversations import Conversations
+from promptwire.record.local_servers import LocalServers, is_local
 from promptwire.record.masking import Masker
 from promptwire.record.snapshots.callers import Callers, Connection
 from promptwire.record.snapshots.watcher import Watcher
 from promptwire.record.threads import echo_of
 from promptwire.sources.disk import Disk, find_setting
-from promptwire.sources.processes import Program
+from promptwire.sources.processes import Program, listening_ports
 from promptwire.store.rows import Links
 from promptwire.store.store import Store
 from promptwire.text import tokens
 from promptwire.text.display import excerpt
+from promptwire.text.fold import fold
 from promptwire.wire import held
 from promptwire.wire.credentials import scrub
 from promptwire.wire.registry import parse_reply, parse_request
+from promptwire.wire.removals import removals, with_removals
 from promptwire.wire.values import load
 
 QUESTION_WIDTH = 160
@@ -52,6 +55,8 @@ class Arrival(Struct):
     identity: Identity | None
     snapshot: int
     id: int = 0
+    is_onward: bool = False  # a gateway's own form of a request that it was given
+    passed_on: str = ""  # the text of that form
 
 
 class Recorder:
@@ -88,6 +93,8 @@ class Recorder:
         self._last_outline: tuple[tuple[Block, ...], list[int]] = (), []
         self._last_detected: tuple[list[int], dict[str, str], Harness | None] = [], {}, None
         self._one_turn_texts: deque[str] = deque(maxlen=64)  # the library sends these as user messages
+        self._unanswered: deque[Arrival] = deque(maxlen=64)  # requests to this machine, which may go to a gateway
+        self._local_servers = LocalServers()
         self._used = False
         self.run = store.begin_run()
         self._conversations = Conversations(store, self.run)
@@ -127,7 +134,22 @@ class Recorder:
             request = parse_request(masked)
             keys = outline(request.blocks)
             identity = _identity(harness, request, detected is not None)
-        return Arrival(masked, scrubbed.body != exchange.body, request, keys, harness, identity, snapshot)
+        arrival = Arrival(masked, scrubbed.body != exchange.body, request, keys, harness, identity, snapshot)
+        if given := self._given_to_gateway(request, connection):
+            given.passed_on = "\n".join(block.text for block in request.blocks)
+            arrival.is_onward = True
+        if connection and is_local(exchange.host):
+            self._unanswered.append(arrival)
+        return arrival
+
+    def _given_to_gateway(self, request: Request, connection: Connection | None) -> Arrival | None:
+        """The unanswered request whose server is the process that sent this one."""
+        waiting = [each for each in self._unanswered if each.exchange.host != request.host and not each.passed_on]
+        ports = listening_ports(*connection) if waiting and connection else ()
+        served = [each for each in waiting if int(each.exchange.host.rpartition(":")[2]) in ports]
+        # It serves several at once, so the question must be the same.
+        body = fold("\n".join(block.text for block in request.blocks)) if served else ""
+        return next((each for each in served if fold(_last_said(each.request)) in body), None)
 
     def _outline(self, blocks: tuple[Block, ...]) -> list[int]:
         """Most blocks are those of the request before, and comparing them costs less than keying them."""
@@ -171,6 +193,9 @@ class Recorder:
         if mark and self._store.has_fingerprint(mark):
             return None
         reserved = arrival.id if arrival else 0
+        rendering = None if self._imported else self._local_servers.rendered(exchange)
+        if arrival and self._unanswered:
+            self._unanswered = deque((each for each in self._unanswered if each is not arrival), 64)
         if arrival and self._store.snapshots.has(arrival.snapshot):  # else it was pruned meanwhile
             # The body is looked at again only if it held keys, which the reply may repeat.
             answered = scrub(exchange if arrival.held_keys else replace(exchange, body=b""))
@@ -180,6 +205,13 @@ class Recorder:
             exchange = arrival.exchange
         reply = parse_reply(exchange)
         request, keys, harness, identity = arrival.request, arrival.outline, arrival.harness, arrival.identity
+        if rendering and request.blocks:
+            exchange = replace(exchange, removals=removals(request, self._masker.text(rendering[0]), rendering[1]))
+        elif arrival.passed_on:
+            exchange = replace(
+                exchange, removals=removals(request, arrival.passed_on, f"the gateway at {exchange.host}")
+            )
+        identity = Identity("side", "gateway") if arrival.is_onward else identity
         name = harness.name if harness else None
         placing = self._conversations.place(request, keys, name, identity)
         usage = reply.usage if reply else None
@@ -207,7 +239,7 @@ class Recorder:
         )
         first, second = [*held.names(request, reply), None, None][:2]
         links = Links(placing.session, echo_of(reply), request.continues or None, first, second, mark)
-        whole = not request.continues and not request.gaps
+        whole = not request.continues and not request.gaps and with_removals(request, exchange) is request
         stored = self._store.add(record, links, exchange, keys if whole else (), placing.like)
         if stored is None:
             return None
@@ -238,6 +270,10 @@ class Recorder:
         self._watchers.clear()
         if self._imported and not self._used:
             self._store.drop_run(self.run)
+
+
+def _last_said(request: Request) -> str:
+    return next((block.text[-200:] for block in reversed(request.blocks) if block.role in ("user", "tool")), "")
 
 
 def _mark(fingerprint: bytes | str | None) -> bytes | None:

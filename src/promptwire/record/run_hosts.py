@@ -48,6 +48,9 @@ class OpenedHosts:
         for harness in registry.every():
             with contextlib.suppress(PromptwireError):
                 addresses |= _addresses(harness.model_urls(self._workspace))
+            for path in harness.description.host_lists:
+                if file := self._workspace.file(harness.locate(path, self._workspace)):
+                    addresses |= _addresses(map(bytes.decode, re.findall(rb'"api":\s*"(https://[\w.:-]+)', file.data)))
         return addresses
 
 

@@ -46,6 +46,8 @@ def build_arms(
             raise PromptwireError(f"that change leaves request {scene.record.id} as it was", "choose another change")
         drafts.append((_label(scene, change), draft))
     notes = [f"The record may be incomplete: {gap}." for gap in scene.request.gaps]
+    if (change or model) and sum(draft.unsign() for _, draft in drafts):
+        notes.append("Earlier thinking is left out of each arm, since its signature covers the text that came before.")
     for _, draft in drafts:
         if model:
             draft.use_model(model)

@@ -1,6 +1,7 @@
 """Sends one request, and waits when the server asks for that."""
 
 import os
+import re
 import ssl
 import time
 import urllib.error
@@ -49,7 +50,7 @@ class Sender:
         """Raises PromptwireError when sending more would fail in the same way."""
         for attempt in range(1, ATTEMPTS + 1):
             answered, headers = self._post(exchange)
-            wait = _asked_wait(headers)
+            wait = _asked_wait(headers, answered.reply_body)
             if answered.status not in _BUSY or attempt == ATTEMPTS or (wait or 0) > LONGEST_WAIT:
                 break
             wait = 2 ** (attempt - 1) if wait is None else wait
@@ -83,7 +84,9 @@ class Sender:
         return replace(exchange, status=response.status, reply_body=body), response.headers
 
 
-def _asked_wait(headers: Message) -> float | None:
+def _asked_wait(headers: Message, body: bytes) -> float | None:
+    if found := re.search(rb'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body):  # Gemini's RetryInfo
+        return float(found[1])
     for name, unit in (("retry-after-ms", 1000), ("retry-after", 1)):
         with suppress(ValueError):
             return max(0, float(headers.get(name, "")) / unit)

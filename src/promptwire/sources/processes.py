@@ -26,6 +26,16 @@ def program_at(port: int, server_port: int) -> Program | None:
     return None
 
 
+def listening_ports(port: int, server_port: int) -> set[int]:
+    """Those on which the process that is connected from this port is itself a server."""
+    import psutil
+
+    with suppress(psutil.Error, OSError):
+        if process := _connected(port, server_port):
+            return {each.laddr.port for each in process.net_connections("tcp") if each.status == psutil.CONN_LISTEN}
+    return set()
+
+
 def _connected(*ports: int) -> "psutil.Process | None":
     import psutil
 

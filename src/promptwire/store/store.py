@@ -22,6 +22,7 @@ from promptwire.store.snapshots import Snapshots
 from promptwire.wire import held
 from promptwire.wire.abridged import FEWEST_MESSAGES, Abridger
 from promptwire.wire.registry import parse_reply, parse_request
+from promptwire.wire.removals import with_removals
 
 _NEAR = 5_000
 _SEARCHED = "question || ' ' || model || ' ' || agent || ' ' || ifnull(harness, '') || ' ' || user"
@@ -159,7 +160,7 @@ class Store:
         with self.database.lock:
             if (request := self._requests.get(request_id)) is None:
                 exchange = self.exchange(request_id)
-                request = self._parse(request_id, exchange)
+                request = with_removals(self._parse(request_id, exchange), exchange)
                 request = held.rebuild(request, self._earlier(request.continues, request_id))
                 size = sum(len(block.text) for block in request.blocks) if request.continues else len(exchange.body)
                 self._requests.put(request_id, request, size + 150 * len(request.blocks))
@@ -174,7 +175,7 @@ class Store:
             if request := abridger.parse(exchange, recorded):
                 return request
         request = parse_request(exchange)
-        if len(request.blocks) >= FEWEST_MESSAGES:
+        if len(request.blocks) >= FEWEST_MESSAGES and not any(block.losses for block in request.blocks):
             self._parsed.put(conversation, (exchange, request), 1)
         return request
 

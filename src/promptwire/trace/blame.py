@@ -54,7 +54,10 @@ def unsourced(scene: Scene, index: int, start: int, end: int) -> Iterator[Span]:
         if low < high:
             if start < low:
                 yield Span(index, block.role, start, low, 0, origin)
-            yield Span(index, block.role, low, high, 0, "unknown", channel=claim.channel, supplier=claim.name)
+            span = Span(
+                index, block.role, low, high, 0, "unknown", claim.place.path, claim.place.line, claim.place.line
+            )
+            yield replace(span, channel=claim.channel, supplier=claim.name)
             start = high
     if start < end:
         yield Span(index, block.role, start, end, 0, origin)

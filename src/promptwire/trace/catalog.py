@@ -89,7 +89,7 @@ class Catalog:
 
     @cached_property
     def has_suppliers(self) -> bool:
-        return any(entry.channel != "file" for entry in (self._entries or {}).values())
+        return any(entry.channel != "file" or entry.kind == "setting" for entry in (self._entries or {}).values())
 
     def entry(self, path: str) -> Entry | None:
         """How the harness treats a file, whatever the request."""

@@ -96,6 +96,10 @@ class Scene:
     @cached_property
     def harness(self) -> Harness | None:
         name = self._harness_name or self.record.harness
+        if name == "none":
+            return None
+        if name and os.path.isabs(name) and not os.path.isfile(name):
+            return None  # a project's own description, deleted since
         return registry.named(name) if name else None
 
     @property
@@ -156,7 +160,7 @@ class Scene:
             disk = disk.moved_to(then.cwd)  # one proxy may serve several repositories
         entries = {entry.path: entry for entry in self.harness.survey(disk)} if self.harness else None
         paths = [*(entries or ()), *project_files(disk, code=True, unkept=True)[0]]
-        if isinstance(disk, Disk) and not self.harness:
+        if isinstance(disk, Disk) and (not self.harness or self.harness.description.own_source):
             from promptwire.sources.packages import package_files, package_of
 
             packages = dict.fromkeys(filter(None, map(package_of, self.snapshot.files)))

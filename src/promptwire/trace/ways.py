@@ -37,7 +37,7 @@ def _is_brought(run: Run, wire: Folded) -> bool:
     source, start = run.source, wire.start(run.at)
     if source.kind == "receipt":
         return True
-    if run.units.start > 0 or not wire.breaks_at(run.at):
+    if run.units.start > 0 or not (wire.breaks_at(run.at) or wire.text[run.at - 1] == ">"):
         return False
     standing = source.standing - DEPLOYED * (source.kind == "deployed")
     if standing == ON_TRIGGER or (standing == ALWAYS and len(run.units) == len(source.units) > 1):

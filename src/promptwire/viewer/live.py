@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from msgspec.structs import replace
 
+from promptwire.check.proof.stored import stored_proof
 from promptwire.model.errors import PromptwireError
 from promptwire.model.verdict import Verdict
 from promptwire.plan.config import load_config
@@ -105,7 +106,8 @@ class Live:
         question = parse(scene, query.get("text", "").strip())
         if isinstance(question, str):
             scene = Scene(self._store, _id(query), self._harness_name, Disk(scene.snapshot.setting.cwd))
-        return why(scene, question)
+        verdict = why(scene, question)
+        return stored_proof(self._store, verdict) or verdict
 
     def _cost(self, _: Query) -> Cost:
         *records, oldest = self._store.page(COSTED_REQUESTS + 1) or [self._store.record()]

@@ -52,8 +52,10 @@ def _context(missing: MissingText, finding: Finding) -> Iterator[str]:
         yield f"It is also written at {', '.join(others)}."
     if finding.basis == "inferred" and scene.harness:
         version = scene.harness.version(scene.request)
-        seen = f"; this request came from {version}" if version and version != scene.harness.checked else ""
-        yield f"Inferred from the rules of {scene.harness.title} {scene.harness.checked}{seen}."
+        title, checked = scene.harness.title, scene.harness.checked
+        seen = f"; this request came from {version}, which was not checked" if version and version != checked else ""
+        rules = f"the rules of {title} {checked}{seen}" if checked else f"a description of {title} that is unchecked"
+        yield f"Inferred from {rules}."
     if missing.checkpoints and scene.record.stand_in:
         yield "No real model answered: the reply came from the stand-in."
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from promptwire.model.files import Channel
+from promptwire.model.passage import Place
 from promptwire.model.verdict import Span, Step, Verdict
 from promptwire.sources.project import is_prose
 from promptwire.text.display import excerpt
@@ -36,6 +37,12 @@ def _may_say_otherwise(sent: SentText) -> bool:
 def _unsourced_span(sent: SentText) -> Span:
     spans = unsourced(sent.scene, sent.hit.block, sent.wire.start(sent.hit.at), sent.wire.end(sent.hit.until))
     return max(spans, key=lambda span: span.end - span.start)
+
+
+def _setting(sent: SentText) -> Place | None:
+    """Where the hook or server that gave it is set up."""
+    span = _unsourced_span(sent)
+    return Place(span.path, span.line) if span.path and span.line else None
 
 
 def _channel(sent: SentText) -> Channel | None:
@@ -90,7 +97,7 @@ def explain_sent(sent: SentText) -> Verdict:
     return Verdict(
         request=request,
         verdict="sent",
-        source=sent.place,
+        source=sent.place or _setting(sent),
         basis="observed",
         evidence=tuple(_evidence(sent)),
         fix=advice,

@@ -55,6 +55,10 @@ class Format(ABC):
     def key_headers(self, key: str, host: str) -> dict[str, str]:
         return {"api-key": key} if host.endswith(".azure.com") else {"authorization": f"Bearer {key}"}
 
+    def unsign(self, body: Json) -> bool:
+        """Takes out earlier thinking whose signature covers the text before it. Returns whether there was any."""
+        return False
+
     def disarm(self, body: Json) -> list[str]:
         """Remove what would make the provider run a tool or change what it holds, and name what went."""
         return []

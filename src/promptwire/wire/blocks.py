@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from promptwire.model.causes import Loss
 from promptwire.model.files import decode
 from promptwire.model.request import Block, Role
 from promptwire.wire.values import as_text, string
@@ -131,9 +132,28 @@ class Blocks:
 
     def undefer(self, name: Any) -> None:
         self.tools[:] = [
-            replace(tool, deferred=False, appended=True) if tool.name == name and tool.deferred else tool
+            replace(tool, deferred=False, appended=True, losses=())
+            if tool.name == name and (tool.deferred or tool.losses)
+            else tool
             for tool in self.tools
         ]
+
+    def compact(self, by: str) -> None:
+        """The server replaces the conversation so far with a summary. Leading instructions stay."""
+        reason = f"it stands before {by}, and the provider reads the summary in its place"
+        loss = Loss(
+            "compacted", reason, "put it in the system prompt, or send it again after a compaction", observed=True
+        )
+        first = next((index for index, block in enumerate(self.messages) if not block.instructs), len(self.messages))
+        self.messages[first:] = [replace(block, losses=(loss,)) for block in self.messages[first:]]
+
+    def withdraw(self, name: Any) -> None:
+        loss = Loss("overwritten", "a later message removes the tool", "add the tool again", observed=True)
+        self.tools[:] = [replace(tool, losses=(loss,)) if tool.name == name else tool for tool in self.tools]
+
+    def unseen(self, what: str) -> None:
+        if (gap := f"it has {what}, whose text only the provider has") not in self.gaps:
+            self.gaps.append(gap)
 
     def finish(self) -> tuple[Block, ...]:
         return in_order(self.messages, self.tools)

@@ -54,6 +54,9 @@ class Draft:
     def disarm(self) -> list[str]:
         return self.format.disarm(self._body)
 
+    def unsign(self) -> bool:
+        return self.format.unsign(self._body)
+
     def instruct(self, text: str) -> bool:
         return self.format.instruct(self._body, text)
 

@@ -90,5 +90,6 @@ def test_other_clients_find_the_proxy_and_trust_it(project, served, client):
 
 @pytest.mark.parametrize("intercept", [[], ["--intercept", "localhost"]], ids=["tunnelled", "opened"])
 def test_git_still_reaches_its_server(project, served, intercept):
+    project.write("~/.gitconfig", f"[http]\nsslCAInfo = {project.env['SSL_CERT_FILE']}\n")
     done = served.run("promptwire", "run", *intercept, "--", "sh", "-c", f"! git ls-remote {served.url}/repository")
     assert "not found" in done.stderr

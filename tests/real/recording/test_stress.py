@@ -124,7 +124,7 @@ def test_a_full_temporary_folder(project, upstream):
     setup = 'mount -t tmpfs -o size=8k none "$TMPDIR"'
     done = with_mounts(project, setup, run_agent(upstream, "one"))
     assert (done.returncode, done.stdout) == (0, "fine\n")
-    assert "nothing was recorded: cannot set up recording: no space left" in done.stderr
+    assert "nothing was recorded: cannot set up recording: No space left" in done.stderr
     offline = with_mounts(project, setup, ["promptwire", "run", "--offline", "--", "echo", "started"])
     assert (offline.returncode, offline.stdout) == (2, "")
 

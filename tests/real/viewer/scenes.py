@@ -24,6 +24,7 @@ SWITCH, LAST = 5, 7  # the first request without the rule, and the last of all
 def run_ferry(project, *questions):
     shutil.copytree(Path(__file__).with_name("ferry"), project.root, dirs_exist_ok=True)
     script = project.path("replies.yaml").rename(project.home.parent / "replies.yaml")
+    project.track()
     command = ["promptwire", "run", "--offline", "--script", script, "--", "python", "agent.py", *questions]
     done = agents.run_isolated(project, *command)
     assert done.returncode == 0, done.stderr

@@ -6,10 +6,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from promptwire.check.testing.checks import Failure, judge
-from promptwire.check.testing.scratch import Scratch, ScratchStore
+from promptwire.check.testing.planned_home import PlannedHome
 from promptwire.deploy.project import Project
 from promptwire.harnesses import registry
 from promptwire.model.errors import PromptwireError, nearest
@@ -82,6 +82,7 @@ def run_test(project: Project, test: PromptTest, live: bool) -> Iterator[tuple[O
         store=store_folder(setting, os.environ),
         capture=True,
         timeout=test.timeout,
+        share_network=test.share_network,
     )
     command = [os.path.expanduser(test.run[0]), *test.run[1:]]
     with ExitStack() as stack:
@@ -90,20 +91,19 @@ def run_test(project: Project, test: PromptTest, live: bool) -> Iterator[tuple[O
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="promptwire-", ignore_cleanup_errors=True))
             started = registry.for_command(command)
             harnesses = [started] if started else harnesses_for(project.workspace, config)
-            scratch = Scratch(project, os.path.realpath(folder), options.environment, harnesses)
+            asked_about = [check.file for check in test.checks if check.file]
+            scratch = PlannedHome(project, os.path.realpath(folder), options.environment, harnesses, asked_about)
             outcome.warnings = [
                 f"{project.shown(path)} is outside the home folder, so the agent reads it as it is, not as planned"
                 for path in scratch.out_of_reach()
             ]
-            store = os.path.join(folder, "store")
-            options = structs.replace(options, cwd=scratch.cwd, environment=scratch.environment, store=store)
         scenes: list[Scene] = []
         try:
-            result = run_recorded(command, options)
+            result = (scratch.run if scratch else run_recorded)(command, options)
         except PromptwireError as error:
             outcome.failures.append(Failure("run", test.config_line, str(error)))
         else:
-            history = stack.enter_context(_open_record(options.store or "", scratch, test))
+            history = stack.enter_context(scratch.record() if scratch else Store.open(options.store or ""))
             records = history.records(run=result.run) if result.run else []
             chosen = _chosen(test, records)
             if problems := _run_problems(test, result, records, chosen):
@@ -116,14 +116,6 @@ def run_test(project: Project, test: PromptTest, live: bool) -> Iterator[tuple[O
         outcome.passed, outcome.requests = not outcome.failures, len(scenes)
         outcome.seconds = round(time.monotonic() - began, 3)
         yield outcome, {scene.record.id: scene for scene in scenes}
-
-
-def _open_record(folder: str, scratch: Scratch | None, test: PromptTest) -> Store:
-    if scratch is None:
-        return Store.open(folder)
-    store = ScratchStore.open(folder)
-    store.scratch, store.asked_about = scratch, [check.file for check in test.checks if check.file]
-    return store
 
 
 def _chosen(test: PromptTest, records: Sequence[Record]) -> list[Record]:

@@ -6,11 +6,11 @@ It shows the cost and asks first. It runs no tools. A LINE is some text, FILE:LI
 import argparse
 import os
 import re
-import sys
 from urllib.parse import urlsplit
 
 from msgspec.structs import asdict
 
+from promptwire.cli.consent import agreed
 from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, complain, say_json
 from promptwire.cli.progress import progress
@@ -66,13 +66,6 @@ def _change(arguments: argparse.Namespace, scene: Scene, disk: Disk) -> Change |
     return Change("current") if arguments.current else None
 
 
-def _agreed() -> bool:
-    if not sys.stdin.isatty():
-        raise PromptwireError("nothing was sent, since there is no terminal to ask at", "add --yes to send them")
-    print("Send them? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
 def execute(arguments: argparse.Namespace) -> int:
     if not (arguments.expect or arguments.reject):
         raise PromptwireError("there is nothing to look for in the replies", "add --expect TEXT or --reject TEXT")
@@ -86,7 +79,7 @@ def execute(arguments: argparse.Namespace) -> int:
     price = estimate(scene.record, arms, arguments.times, urlsplit(target.url).netloc, Prices(load_config(disk)))
     report = {"request": scene.record.id, "url": target.url.partition("?")[0], "estimate": price, "notes": notes}
     print_plan(scene.record.id, [arm.label for arm in arms], price, target, notes)
-    if arguments.dry_run or not (arguments.yes or _agreed()):
+    if arguments.dry_run or not (arguments.yes or agreed("Send them?", "nothing was sent")):
         if arguments.json:
             say_json(report | {"arms": []})
         return 0

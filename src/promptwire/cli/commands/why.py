@@ -2,6 +2,8 @@
 
 import argparse
 
+from msgspec.structs import replace
+
 from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, say_json
 from promptwire.cli.verdict_view import print_verdict
@@ -18,8 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "subject", metavar="TEXT|FILE[:LINE[-LINE]]", nargs="+", help="a sentence, a word, a line or a file"
     )
     parser.add_argument("--request", type=int, metavar="ID", help="default: the main agent's last")
-    parser.add_argument("--harness", metavar="NAME", help="default: detected from the request")
+    parser.add_argument("--harness", metavar="NAME", help="default: detected; `none` uses no description")
     parser.add_argument("--text", action="store_true", help="read the argument as text, even if a file has that name")
+    parser.add_argument("--prove", action="store_true", help="run the agent again in a copy, until a change brings it")
+    parser.add_argument("--yes", action="store_true", help="with --prove: do not ask before running")
+    parser.add_argument("--runs", type=int, default=12, metavar="N", help="with --prove: at most this many (12)")
+    parser.add_argument("--timeout", type=int, default=120, metavar="SECONDS", help="with --prove: for one run (120)")
+    parser.epilog = "With --prove, a command after `--` is run in place of the recorded one."
     add_json_flag(parser)
 
 
@@ -42,7 +49,15 @@ def execute(arguments: argparse.Namespace) -> int:
     else:
         disk = Disk()
         scene = Scene(store, arguments.request, arguments.harness, disk)
-        verdict = why(scene, typed if arguments.text else parse(scene, typed))
+        question = typed if arguments.text else parse(scene, typed)
+        verdict = why(scene, question)
+        if arguments.prove and verdict.verdict != "sent":
+            from promptwire.cli.proving import prove_with_consent
+
+            verdict = prove_with_consent(store, scene, question, verdict, arguments)
+        elif verdict.verdict != "sent" and (verdict.cause == "unknown" or verdict.basis == "inferred"):
+            hint = "Add --prove to run the agent again in a copy, and find the change that brings it."
+            verdict = replace(verdict, evidence=(*verdict.evidence, hint))
     if arguments.json:
         say_json(verdict)
     else:

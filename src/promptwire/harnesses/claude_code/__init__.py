@@ -3,34 +3,20 @@
 import os
 import re
 
-from promptwire.harnesses.base import Entry, Harness, Identity
+from promptwire.harnesses.base import Identity
 from promptwire.harnesses.claude_code.instructions import Instructions
 from promptwire.harnesses.claude_code.skills import add_claude_skills
+from promptwire.harnesses.interpreter import Described
 from promptwire.harnesses.loading.agents import add_agents, read_agent
 from promptwire.harnesses.loading.headers import NO_HEADER
 from promptwire.harnesses.loading.lookalikes import add_lookalikes
-from promptwire.harnesses.loading.requests import agent_version, has_tools, labelled, user_texts
+from promptwire.harnesses.loading.requests import has_tools, labelled, user_texts
 from promptwire.harnesses.loading.settings import Layers, strings
 from promptwire.harnesses.loading.survey import Survey
-from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.request import Reply, Request
 from promptwire.model.workspace import Workspace
 
-_OWN_OPENINGS = (
-    "<system-reminder>",
-    "Base directory for this skill:",
-    "<local-command-",
-    "This session is being continued",
-)
 _MANAGED = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:\\Program Files\\ClaudeCode"}
-
-
-def _home(workspace: Workspace) -> str:
-    return workspace.locate(workspace.variable("CLAUDE_CONFIG_DIR") or "~/.claude")
-
-
-def _settings(workspace: Workspace, cwd: str) -> Layers:
-    project = (os.path.join(cwd, ".claude", name) for name in ("settings.json", "settings.local.json"))
-    return Layers(workspace, os.path.join(_home(workspace), "settings.json"), *project)
 
 
 def _billing(request: Request) -> str:
@@ -38,18 +24,7 @@ def _billing(request: Request) -> str:
     return first[:300] if first.startswith("x-anthropic-billing-header") else ""
 
 
-class ClaudeCode(Harness):
-    name = "claude-code"
-    title = "Claude Code"
-    checked = "2.1.358"
-    commands = ("claude", "claude-code")
-    takes_effect = "when a session starts or is resumed, or after /clear or /compact"
-    project_skills = os.path.join(".claude", "skills")
-    freezes = True
-
-    def signs(self, request: Request) -> bool:
-        return "x-claude-code-session-id" in request.headers or agent_version(request, "claude-cli") is not None
-
+class ClaudeCode(Described):
     def resembles(self, request: Request) -> bool:
         if "cc_version=" in _billing(request):
             return True
@@ -57,10 +32,7 @@ class ClaudeCode(Harness):
         return has_tools(request, "Bash", "Read", "Edit") and (reminded or "Skill" in request.tool_names)
 
     def in_use(self, workspace: Workspace) -> bool:
-        setting = workspace.setting
-        marks = [os.path.join(folder, "CLAUDE.md") for folder in (setting.cwd, setting.root)]
-        folder = os.path.join(setting.root, ".claude")
-        return any(map(workspace.file, marks)) or (folder != _home(workspace) and bool(workspace.under(folder, 3)))
+        return super().in_use(workspace) or workspace.file(workspace.locate("CLAUDE.md")) is not None
 
     def standing_file(self, workspace: Workspace) -> str:
         root = workspace.setting.root
@@ -68,9 +40,9 @@ class ClaudeCode(Harness):
         present = next((name for name in names if workspace.file(os.path.join(root, name))), "CLAUDE.md")
         return os.path.join(root, present.replace(".local", ""))
 
-    def survey(self, workspace: Workspace, request: Request | None = None) -> list[Entry]:
-        survey = Survey(self, workspace, request, labelled(request, r"Primary working directory: (.+)"))
-        home, settings = _home(workspace), _settings(workspace, survey.cwd)
+    def load(self, survey: Survey) -> None:
+        workspace, home = survey.workspace, self.home(survey.workspace)
+        settings = Layers(workspace, *self.settings_paths(survey))
         instructions = Instructions(survey, home, settings)
         instructions.add_standing(_MANAGED.get(workspace.setting.platform, "/etc/claude-code"))
         instructions.add_memory()
@@ -79,13 +51,18 @@ class ClaudeCode(Harness):
         instructions.add_nested()
         folders = list(dict.fromkeys([*(os.path.join(folder, ".claude") for folder in survey.chain[::-1]), home]))
         agents = [file for folder in folders for file in survey.files_under(os.path.join(folder, "agents"), ".md")]
+        agents += [
+            file
+            for plugin in survey.plugins
+            if not plugin.off
+            for file in survey.files_under(os.path.join(plugin.folder, "agents"), ".md")
+        ]
         add_agents(survey, agents, (*NO_HEADER, "no-name", "no-description"), "the project's comes before the personal")
         self._add_output_styles(survey, folders, settings)
         settings.report(survey)
         where = f"in the working folder, the folders above and below it, and {survey.show(home)}"
         own = {"CLAUDE.md": where, "CLAUDE.local.md": "in the working folder and the folders above and below it"}
         add_lookalikes(survey, own | {"AGENTS.md": "in a project that has no CLAUDE.md"}, [home])
-        return survey.finish()
 
     def _add_output_styles(self, survey: Survey, folders: list[str], settings: Layers) -> None:
         for folder in folders:
@@ -99,7 +76,7 @@ class ClaudeCode(Harness):
 
     def version(self, request: Request) -> str | None:
         billed = re.search(r"cc_version=(\d+\.\d+\.\d+)", _billing(request))
-        return agent_version(request, "claude-cli") or (billed[1] if billed else None)
+        return super().version(request) or (billed[1] if billed else None)
 
     def identify(self, request: Request) -> Identity:
         in_body = re.search(r'session_(?:id":\s*")?([0-9a-f-]{36})', request.metadata.get("user_id", ""))
@@ -118,18 +95,9 @@ class ClaudeCode(Harness):
         command = re.search(r"<command-name>(.*?)</command-name>(?:\s*<command-args>(.*?)</command-args>)?", text or "")
         return " ".join(filter(None, command.groups())) if command else text
 
-    def is_own_text(self, text: str) -> bool:
-        return text.lstrip().startswith(_OWN_OPENINGS)
-
-    def model_urls(self, workspace: Workspace) -> list[str]:
-        return _settings(workspace, workspace.setting.cwd).urls()
-
-    def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
-        return ToolCall("Skill", {"skill": name}) if "Skill" in request.tool_names else None
-
     def side_reply(self, request: Request) -> Reply | None:
         titles = self.identify(request).agent == "title" and request.reply_schema is None
         return Reply('{"title": "Offline session"}') if titles else None
 
 
-HARNESS = ClaudeCode()
+RULES = ClaudeCode

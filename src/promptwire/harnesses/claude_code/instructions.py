@@ -4,7 +4,7 @@ import os
 import re
 from functools import partial
 
-from promptwire.harnesses.base import FileKind
+from promptwire.harnesses.description import FileKind
 from promptwire.harnesses.loading.globs import glob_matches, matches_all, patterns
 from promptwire.harnesses.loading.imports import Importer
 from promptwire.harnesses.loading.lengths import after, trimmed, utf16_units
@@ -65,11 +65,9 @@ class Instructions:
             self._add(file, "standing", trigger)
         rival = next(iter(shared + local), None) if trigger and not self.rival else self.rival
         for file in survey.find_all([folder], _FALLBACKS):
-            if inside(file.path, self.home):
-                continue
             if rival is None or file.path in self.arrived:
                 self._add(file, "standing", trigger)
-            else:
+            elif not inside(file.path, self.home):
                 shown = survey.show(rival.path)
                 fix = f"add the line `@{os.path.relpath(file.path, os.path.dirname(rival.path))}` to {shown}"
                 fix = fix if inside(file.path, survey.cwd) else f"move the text into {shown}"  # that import is refused

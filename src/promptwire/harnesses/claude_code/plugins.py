@@ -2,17 +2,9 @@
 
 import os
 
-from msgspec import Struct
-
 from promptwire.harnesses.loading.settings import Layers, Settings, is_true, mapping, mappings, strings
-from promptwire.harnesses.loading.survey import Survey
+from promptwire.harnesses.loading.survey import Plugin, Survey
 from promptwire.model.causes import Loss
-
-
-class Plugin(Struct, frozen=True):
-    name: str
-    folder: str
-    off: Loss | None
 
 
 def installed_plugins(survey: Survey, home: str, settings: Layers) -> list[Plugin]:

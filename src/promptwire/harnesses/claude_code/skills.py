@@ -6,14 +6,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from promptwire.harnesses.claude_code.plugins import Plugin, installed_plugins, note_stale_install
+from promptwire.harnesses.claude_code.plugins import installed_plugins, note_stale_install
 from promptwire.harnesses.loading.descriptions import cap_description, note_unlisted, shown_length, starver
 from promptwire.harnesses.loading.globs import patterns
 from promptwire.harnesses.loading.headers import Skill, SkillRules, read_skill
 from promptwire.harnesses.loading.listings import Listing, bullet_listing
 from promptwire.harnesses.loading.settings import Layers, count
 from promptwire.harnesses.loading.skills import add_skills
-from promptwire.harnesses.loading.survey import Survey, inside, place
+from promptwire.harnesses.loading.survey import Plugin, Survey, inside, place
 from promptwire.model.causes import Loss
 
 _RULES = SkillRules(
@@ -36,7 +36,8 @@ def add_claude_skills(survey: Survey, home: str, settings: Layers) -> None:
     folders = list(dict.fromkeys([home, *(os.path.join(folder, ".claude") for folder in survey.chain[::-1])]))
     roots = [os.path.join(folder, "skills") for folder in folders]
     offered = add_skills(survey, roots, _RULES, listing, partial(_gate, survey, settings), _commands(survey, folders))
-    for plugin in installed_plugins(survey, home, settings):
+    survey.plugins += installed_plugins(survey, home, settings)
+    for plugin in survey.plugins:
         offered += _add_plugin(survey, plugin, listing)
     _add_nested(survey, home, listing)
     skills = []
@@ -67,7 +68,8 @@ def _gate(survey: Survey, settings: Layers, skill: Skill) -> Loss | None:
 def _add_plugin(survey: Survey, plugin: Plugin, listing: Listing | None) -> list[Skill]:
     prefix = f"{plugin.name}:"
     own = listing and {name[len(prefix) :]: items for name, items in listing.items() if name.startswith(prefix)}
-    skills = add_skills(survey, [os.path.join(plugin.folder, "skills")], _RULES, own, lambda _: plugin.off)
+    roots, commands = [os.path.join(plugin.folder, "skills")], _commands(survey, [plugin.folder])
+    skills = add_skills(survey, roots, _RULES, own, lambda _: plugin.off, commands)
     note_stale_install(survey, plugin)
     return skills
 

@@ -4,19 +4,18 @@ import json
 import os
 import shlex
 
-from promptwire.harnesses.base import Entry, Harness, Identity
-from promptwire.harnesses.codex.config import Config, codex_home
+from promptwire.harnesses.base import Identity
+from promptwire.harnesses.codex.config import Config
 from promptwire.harnesses.codex.instructions import HEADING, add_instructions
 from promptwire.harnesses.codex.skills import add_codex_skills, read_listing
+from promptwire.harnesses.interpreter import Described
 from promptwire.harnesses.loading.imports import ignore_imports
 from promptwire.harnesses.loading.lookalikes import add_lookalikes
-from promptwire.harnesses.loading.requests import agent_version, has_tools, labelled, user_texts
-from promptwire.harnesses.loading.settings import Settings, mapping, strings
+from promptwire.harnesses.loading.requests import has_tools, user_texts
+from promptwire.harnesses.loading.settings import mapping, strings
 from promptwire.harnesses.loading.survey import Survey
-from promptwire.model.request import Request, ToolCall
+from promptwire.model.request import Reply, Request, ToolCall
 from promptwire.model.workspace import Workspace
-
-_OWN_OPENINGS = (HEADING, "<environment_context>", "<skill>", "<turn_aborted>", "<subagent_notification>")
 
 
 def _turn(request: Request) -> dict[str, str]:
@@ -28,16 +27,9 @@ def _turn(request: Request) -> dict[str, str]:
     return {name: value for name, value in fields.items() if isinstance(value, str)}
 
 
-class Codex(Harness):
-    name = "codex"
-    title = "Codex"
-    checked = "0.177.3"
-    commands = ("codex",)
-    key_variables = ("CODEX_API_KEY",)
-    takes_effect = "when a session starts or is resumed"
-
+class Codex(Described):
     def signs(self, request: Request) -> bool:
-        return bool(_turn(request)) or request.headers.get("user-agent", "").lower().startswith("codex")
+        return bool(_turn(request)) or super().signs(request)
 
     def resembles(self, request: Request) -> bool:
         texts = user_texts(request)[:4]
@@ -47,15 +39,14 @@ class Codex(Harness):
     def in_use(self, workspace: Workspace) -> bool:
         root = workspace.setting.root
         marks = [os.path.join(root, name) for name in ("AGENTS.override.md", os.path.join(".codex", "config.toml"))]
-        configured = workspace.file(os.path.join(codex_home(workspace), "config.toml"))
+        configured = workspace.file(os.path.join(self.home(workspace), "config.toml"))
         return any(map(workspace.file, marks)) or bool(configured and workspace.file(os.path.join(root, "AGENTS.md")))
 
     def standing_file(self, workspace: Workspace) -> str:
         override = os.path.join(workspace.setting.root, "AGENTS.override.md")
         return override if workspace.file(override) else os.path.join(workspace.setting.root, "AGENTS.md")
 
-    def survey(self, workspace: Workspace, request: Request | None = None) -> list[Entry]:
-        survey = Survey(self, workspace, request, labelled(request, r"<environment_context>\s*<cwd>(.+?)</cwd>"))
+    def load(self, survey: Survey) -> None:
         config = Config(survey)
         config.add_entries()
         add_codex_skills(survey, config)
@@ -64,25 +55,21 @@ class Codex(Harness):
         where = "between the git root and" if survey.git else "in a git repository, or else in"
         where = f"in {survey.show(config.home)} and {where} the folder that it is started in"
         add_lookalikes(survey, dict.fromkeys(("AGENTS.md", "AGENTS.override.md"), where), [config.home])
-        return survey.finish()
-
-    def version(self, request: Request) -> str | None:
-        return agent_version(request, "codex")
 
     def identify(self, request: Request) -> Identity:
         turn, headers = _turn(request), request.headers
         thread = turn.get("thread_id") or headers.get("thread-id") or headers.get("session-id", "")
         if (purpose := turn.get("request_kind", "turn")) != "turn":
             return Identity("side", purpose)
+        # The interactive program names a conversation in a thread of its own, which no person started.
+        if "title" in mapping(mapping(request.reply_schema).get("properties")) and turn.get("thread_source") != "user":
+            return Identity("side", "title")
         if turn.get("thread_source") == "subagent" or "x-openai-subagent" in headers:
             return Identity("sub-agent", turn.get("agent_name", "").rpartition("/")[2] or "sub-agent", thread)
         return Identity(conversation=thread)
 
-    def is_own_text(self, text: str) -> bool:
-        return text.startswith(_OWN_OPENINGS)
-
-    def model_urls(self, workspace: Workspace) -> list[str]:
-        return Settings(workspace, os.path.join(codex_home(workspace), "config.toml")).urls()
+    def side_reply(self, request: Request) -> Reply | None:
+        return None  # its title call gives a schema, which the stand-in follows
 
     def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
         """Codex has no skill tool: the model prints the file."""
@@ -102,4 +89,4 @@ class Codex(Harness):
         return None
 
 
-HARNESS = Codex()
+RULES = Codex

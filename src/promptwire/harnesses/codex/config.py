@@ -7,20 +7,17 @@ from promptwire.harnesses.loading.agents import add_agent
 from promptwire.harnesses.loading.settings import Layers, Settings, mapping, strings
 from promptwire.harnesses.loading.survey import Survey
 from promptwire.model.causes import Loss
-from promptwire.model.workspace import Workspace
 
 _DEVELOPER, _BASE_FILE = "developer_instructions", "model_instructions_file"
 
 
-def codex_home(workspace: Workspace) -> str:
-    return workspace.locate(workspace.variable("CODEX_HOME") or "~/.codex")
-
-
 class Config(Layers):
     def __init__(self, survey: Survey) -> None:
-        self.survey, self.home = survey, codex_home(survey.workspace)
+        self.survey, self.home = survey, survey.harness.home(survey.workspace)
         super().__init__(survey.workspace, os.path.join(self.home, "config.toml"))
         self.user = self.files[0]
+        if (markers := self.user.get("project_root_markers")) is not None:
+            survey.root_by(strings(markers))
         self.folders = [path for folder in survey.chain if (path := os.path.join(folder, ".codex")) != self.home]
         self.project = [Settings(survey.workspace, os.path.join(folder, "config.toml")) for folder in self.folders]
         levels = ((folder, self.user.get("projects", folder, "trust_level")) for folder in survey.chain[::-1])

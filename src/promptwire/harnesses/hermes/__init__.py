@@ -3,23 +3,23 @@
 import os
 import re
 
-from promptwire.harnesses.base import Entry, Harness, Identity
+from promptwire.harnesses.base import Identity
 from promptwire.harnesses.hermes.context import PROJECT_HEADING, Context
 from promptwire.harnesses.hermes.memory import add_memory
 from promptwire.harnesses.hermes.skills import add_hermes_skills
+from promptwire.harnesses.interpreter import Described
 from promptwire.harnesses.loading.imports import ignore_imports
 from promptwire.harnesses.loading.lookalikes import add_lookalikes
-from promptwire.harnesses.loading.requests import has_tools, labelled, opening, user_texts
+from promptwire.harnesses.loading.requests import has_tools, labelled, user_texts
 from promptwire.harnesses.loading.settings import Settings, mapping, strings
 from promptwire.harnesses.loading.survey import Survey
 from promptwire.model.causes import Loss
-from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.request import Request
 from promptwire.model.workspace import Workspace
 
 _STOCK_IDENTITY = "You are Hermes Agent"
 _CRON = "[IMPORTANT: You are running as a scheduled cr"
 _REVIEW = "Review the conversation above"
-_SIDE_CALLS = {"Generate a short, descriptive title": "title", "You are a summarization agent": "summary"}
 _TOOLS = ("skill_view", "skills_list", "skill_manage", "delegate_task", "session_search", "search_files", "cronjob")
 
 
@@ -36,17 +36,7 @@ def _home(workspace: Workspace, request: Request | None = None) -> str:
     return os.path.join(home, "profiles", profile) if named else home
 
 
-class Hermes(Harness):
-    name = "hermes"
-    title = "Hermes"
-    checked = "0.19.0"
-    commands = ("hermes", "hermes-agent")
-    takes_effect = "in a new session; `--continue`, a restart and `/compress` all keep the old system prompt"
-    freezes = True
-
-    def signs(self, request: Request) -> bool:
-        return request.headers.get("user-agent", "").lower().startswith("hermes")
-
+class Hermes(Described):
     def resembles(self, request: Request) -> bool:
         if has_tools(request, *_TOOLS, at_least=3) or self.identify(request).kind == "side":
             return True
@@ -64,13 +54,12 @@ class Hermes(Harness):
     def standing_file(self, workspace: Workspace) -> str:
         return os.path.join(_home(workspace), "SOUL.md")
 
-    def skills_folder(self, workspace: Workspace) -> str:
-        return os.path.join(_home(workspace), "skills")
+    def home(self, workspace: Workspace) -> str:
+        return _home(workspace)
 
-    def survey(self, workspace: Workspace, request: Request | None = None) -> list[Entry]:
-        home = _home(workspace, request)
+    def load(self, survey: Survey) -> None:
+        workspace, home = survey.workspace, _home(survey.workspace, survey.asked)
         config = Settings(workspace, os.path.join(home, "config.yaml"))
-        survey = Survey(self, workspace, request, labelled(request, r"\nCurrent working directory: (.+)"))
         context = Context(survey, config)
         context.add_soul(home)
         add_hermes_skills(survey, home, config)
@@ -90,7 +79,6 @@ class Hermes(Harness):
         own |= dict.fromkeys((".hermes.md", "HERMES.md"), "between the working folder and the git root")
         own |= dict.fromkeys(("MEMORY.md", "USER.md"), f"in {survey.show(memories)}")
         add_lookalikes(survey, {"SOUL.md": f"in {survey.show(home)}", **own}, [home, memories])
-        return survey.finish()
 
     def _add_settings(self, survey: Survey, config: Settings) -> None:
         personalities = mapping(config.get("agent", "personalities"))
@@ -125,10 +113,8 @@ class Hermes(Harness):
                         )
 
     def identify(self, request: Request) -> Identity:
-        if not request.tool_names:
-            start = opening(request)
-            if purpose := next((name for words, name in _SIDE_CALLS.items() if start.startswith(words)), None):
-                return Identity("side", purpose)
+        if side_call := self.side_call(request):
+            return side_call
         text, users = request.instructions, user_texts(request)
         if "You are a focused subagent" in text or (
             "\nYOUR TASK:\n" in text and "delegate_task" not in request.tool_names
@@ -139,19 +125,5 @@ class Hermes(Harness):
         session = re.search(r"\nConversation started: .*\nSession ID: (\S+)", text)
         return Identity("main", "cron" if users and _CRON in users[0][:200] else "main", session[1] if session else "")
 
-    def is_own_text(self, text: str) -> bool:
-        return text.startswith(
-            (_REVIEW, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY", "[System:", "You are a summarization")
-        )
 
-    def model_urls(self, workspace: Workspace) -> list[str]:
-        return Settings(workspace, os.path.join(_home(workspace), "config.yaml")).urls()
-
-    def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
-        return ToolCall("skill_view", {"name": name}) if "skill_view" in request.tool_names else None
-
-    def side_reply(self, request: Request) -> Reply | None:
-        return Reply("Offline session") if self.identify(request).agent == "title" else None
-
-
-HARNESS = Hermes()
+RULES = Hermes

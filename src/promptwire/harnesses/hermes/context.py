@@ -5,7 +5,7 @@ import re
 
 from msgspec import Struct
 
-from promptwire.harnesses.base import FileKind
+from promptwire.harnesses.description import FileKind
 from promptwire.harnesses.hermes.scanner import blocked, knows, scan
 from promptwire.harnesses.loading.lengths import after, before, trimmed, unix_chars
 from promptwire.harnesses.loading.settings import Settings, count

@@ -2,12 +2,12 @@
 
 import os
 import re
+from contextlib import suppress
 
 from promptwire.harnesses.loading.settings import strings
 from promptwire.harnesses.loading.survey import Survey
 from promptwire.model.files import File
 
-_PIECES = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")"}
 _DEEPEST = 8
 _MOST_STARS = 8  # each one multiplies the work of a failed match
 
@@ -22,16 +22,14 @@ def matches_all(globs: list[str]) -> bool:
 
 
 def glob_matches(glob: str, path: str) -> bool:
-    pieces = re.findall(r"\*\*+/?|,(?=[^{]*\})|.", glob.replace(os.sep, "/"))
-    if sum("*" in piece for piece in pieces) > _MOST_STARS:
+    from wcmatch import glob as matcher
+
+    flags = matcher.GLOBSTAR | matcher.BRACE | matcher.DOTGLOB | matcher.FORCEUNIX
+    if len(re.findall(r"\*+", glob)) > _MOST_STARS:
         return False
-    pattern = "".join(
-        "|" if piece == "," and "{" in glob else _PIECES.get(piece) or re.escape(piece) for piece in pieces
-    )
-    try:
-        return re.fullmatch(pattern, path.replace(os.sep, "/")) is not None
-    except re.error:
-        return False
+    with suppress(Exception):  # wcmatch has no common class for a pattern that it refuses
+        return matcher.globmatch(path.replace(os.sep, "/"), glob.replace(os.sep, "/").replace("[", r"\["), flags=flags)
+    return False
 
 
 def expand(survey: Survey, glob: str, base: str) -> list[File]:

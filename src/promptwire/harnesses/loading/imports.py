@@ -109,7 +109,8 @@ def ignore_imports(survey: Survey, paths: Iterable[str], scope: str = "") -> Non
             prose = mention.target.rstrip(_PUNCTUATION).lower().endswith(_PROSE)
             if prose and (target := _target(survey, file, mention.target)):
                 at, shown = place(file, mention.start), survey.show(file.path)
-                reason = f"{survey.title} follows no imports{scope}: the `@` line at {shown}:{at.line} is sent as it is"
+                line = f"`@{mention.target}` at {shown}:{at.line}"
+                reason = f"{survey.title} follows no imports{scope}: {line} is sent as it is"
                 fix = f"copy the text of {survey.show(target.path)} into {shown}"
                 survey.skip(target, "import", "not-discovered", reason, fix, at)
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from promptwire.harnesses.base import FileKind
+from promptwire.harnesses.description import FileKind
 from promptwire.harnesses.loading.survey import Survey, ancestors, inside
 from promptwire.model.causes import Loss
 from promptwire.model.files import File

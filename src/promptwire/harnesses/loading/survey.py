@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.harnesses.base import Entry, FileKind, Harness, Identity
+from promptwire.harnesses.base import Claim, Entry, Harness, Identity
+from promptwire.harnesses.description import FileKind
 from promptwire.model.causes import Cause, Loss
-from promptwire.model.files import MAX_FILE_BYTES, File
+from promptwire.model.files import MAX_FILE_BYTES, Channel, File
 from promptwire.model.passage import Place
 from promptwire.model.request import Request
 from promptwire.model.workspace import Workspace
@@ -40,11 +42,18 @@ def ancestors(folder: str) -> list[str]:
     return folders[::-1]
 
 
+class Plugin(Struct, frozen=True):
+    name: str
+    folder: str
+    off: Loss | None = None
+
+
 class Survey:
     def __init__(self, harness: Harness, workspace: Workspace, request: Request | None, cwd: str | None = None) -> None:
         """`cwd` is the folder that the harness says it works in, which a flag or a setting may have moved."""
         self.harness, self.title, self.workspace = harness, harness.title, workspace
         self.identity = harness.identify(request) if request else Identity()
+        self.asked = request
         # A side call shows nothing of how files are loaded.
         self.request = None if self.identity.kind == "side" else request
         setting = workspace.setting
@@ -56,6 +65,18 @@ class Survey:
                 self.root, self.git = cwd, False
         self.loaded: dict[str, Entry] = {}
         self.refused: dict[str, Entry] = {}
+        self.plugins: list[Plugin] = []
+        self.side_call_gets: set[str] = set()  # the files that this side call is given
+
+    def root_by(self, markers: list[str]) -> None:
+        """For a harness that is told to know a project's top by other names than `.git`. Call it before `chain`."""
+
+        def is_marked(folder: str) -> bool:
+            paths = (os.path.join(folder, marker) for marker in markers if marker != ".git")
+            is_git = ".git" in markers and self.git and folder == self.root
+            return is_git or any(self.workspace.file(path) or self.workspace.under(path, 1) for path in paths)
+
+        self.root = next(filter(is_marked, ancestors(self.cwd)[::-1]), self.cwd)
 
     @cached_property
     def chain(self) -> list[str]:
@@ -94,6 +115,9 @@ class Survey:
         setting = self.workspace.setting
         return short_path(path, setting.cwd, setting.home)
 
+    def locate(self, path: str) -> str:
+        return self.harness.locate(path, self.workspace, self.root, self.cwd)
+
     def flag(self, variable: str) -> bool:
         return (self.workspace.variable(variable) or "").lower() in ("1", "true", "yes", "on")
 
@@ -127,8 +151,16 @@ class Survey:
             loads: Any = "on-trigger" if trigger else "always"
             self.loaded[file.path] = Entry(file.path, kind, loads, losses, trigger=trigger, **details)
 
-    def lose(self, path: str, *losses: Loss) -> None:
-        self.loaded[path] = replace(self.loaded[path], losses=(*self.loaded[path].losses, *losses))
+    def supply(self, file: File, channel: Channel, name: str, *losses: Loss, claims: Iterable[Claim] = ()) -> None:
+        """A hook's script, a server's source, or the settings that set one up."""
+        self.refused.pop(file.path, None)
+        self.add(file, "supplier", trigger=f"the {channel} {name} gives it", name=name, channel=channel)
+        entry = self.loaded[file.path]
+        self.loaded[file.path] = replace(entry, losses=(*entry.losses, *losses), claims=(*entry.claims, *claims))
+
+    def lose(self, path: str, *losses: Loss, first: bool = False) -> None:
+        known = self.loaded[path].losses
+        self.loaded[path] = replace(self.loaded[path], losses=(*losses, *known) if first else (*known, *losses))
 
     def refuse(self, file: File, kind: FileKind, loss: Loss, trigger: str = "", **details: Any) -> None:
         """A file that is left out whole, unless another rule loads it. The first reason given stands."""
@@ -163,11 +195,15 @@ class Survey:
     def known(self, path: str) -> bool:
         return path in self.loaded or path in self.refused
 
-    def finish(self, side_call_gets: Iterable[str] = ()) -> list[Entry]:
+    def finish(self) -> list[Entry]:
         if self.identity.kind == "side":
             reason = f"this is {self.title}'s {self.identity.agent} call, which has a prompt of its own"
             fix = "ask about a request of the main agent; `promptwire log` lists them"
-            self.withhold(self.loaded.keys() - set(side_call_gets), reason, fix)
+            self.withhold(self.loaded.keys() - self.side_call_gets, reason, fix)
+        for plugin in self.plugins:
+            for path, entry in self.loaded.items():
+                if entry.channel == "file" and inside(path, plugin.folder):
+                    self.loaded[path] = replace(entry, channel="plugin", name=entry.name or plugin.name)
         # A file that is loaded through a link is not lost under its other name.
         arrived = {real(file) for path in self.loaded if (file := self.workspace.file(path))} if self.refused else ()
         refused = [

@@ -3,11 +3,12 @@
 import os
 import re
 
-from promptwire.harnesses.base import Entry, Harness, Identity
+from promptwire.harnesses.base import Identity
+from promptwire.harnesses.interpreter import Described
 from promptwire.harnesses.loading.imports import ignore_imports
 from promptwire.harnesses.loading.listings import xml_listing
 from promptwire.harnesses.loading.lookalikes import add_lookalikes
-from promptwire.harnesses.loading.requests import has_tools, opening, user_texts
+from promptwire.harnesses.loading.requests import has_tools, user_texts
 from promptwire.harnesses.loading.survey import Survey
 from promptwire.harnesses.openclaw.bootstrap import NAMES, add_bootstrap
 from promptwire.harnesses.openclaw.config import Config, session_key
@@ -17,11 +18,6 @@ from promptwire.model.request import Reply, Request, ToolCall
 from promptwire.model.workspace import Workspace
 
 _INTERNAL = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>"
-_SIDE_CALLS = {
-    "You are a context summarization assistant": "summary",
-    "Generate a concise session title": "title",
-    "Based on this conversation, generate a short 1-2 word filename slug": "slug",
-}
 _TOOLS = ("sessions_yield", "sessions_spawn", "sessions_send", "memory_get", "openclaw", "tool_describe", "subagents")
 _NOTES = {
     "TOOLS.md": "OpenClaw does not load TOOLS.md",
@@ -29,13 +25,7 @@ _NOTES = {
 }
 
 
-class OpenClaw(Harness):
-    name = "openclaw"
-    title = "OpenClaw"
-    checked = "2026.9.6"
-    commands = ("openclaw",)
-    takes_effect = "on the next turn; a gateway keeps a session's list of skills until its watcher fires or it restarts"
-
+class OpenClaw(Described):
     def resembles(self, request: Request) -> bool:
         text = request.instructions
         if "<!-- openclaw:" in text or "running inside OpenClaw" in text or has_tools(request, *_TOOLS, at_least=2):
@@ -51,9 +41,12 @@ class OpenClaw(Harness):
     def skills_folder(self, workspace: Workspace) -> str:
         return os.path.join(Config(workspace).folder, "skills")
 
-    def survey(self, workspace: Workspace, request: Request | None = None) -> list[Entry]:
-        config = Config(workspace, request)
-        survey, folder = Survey(self, workspace, request), config.folder
+    def home(self, workspace: Workspace) -> str:
+        return Config(workspace).state
+
+    def load(self, survey: Survey) -> None:
+        config = Config(survey.workspace, survey.asked)
+        folder = config.folder
         standing = survey.show(os.path.join(folder, "AGENTS.md"))
         add_openclaw_skills(survey, config)
         add_bootstrap(survey, config)
@@ -66,21 +59,16 @@ class OpenClaw(Harness):
         for agent, other in config.workspaces.items():
             for file in survey.find_all([other], NAMES) if other != folder else ():
                 survey.add(file, "agent", trigger=f"the agent {agent} runs", name=agent)
-                if request:
+                if survey.asked:
                     reason = f"it is in the workspace of the agent {agent}"
                     survey.lose(file.path, Loss("other-agent", reason, f"repeat the text in {standing}"))
         config.report(survey)
         where = f"in the agent's workspace, {folder}"
         add_lookalikes(survey, dict.fromkeys(NAMES, where), [folder, config.state], standing)
-        return survey.finish()
 
     def identify(self, request: Request) -> Identity:
-        texts = user_texts(request)
-        if not request.tool_names:
-            starts = [opening(request), *(text[:200] for text in texts[:1])]
-            for words, purpose in _SIDE_CALLS.items():
-                if any(words in start for start in starts):
-                    return Identity("side", purpose)
+        if side_call := self.side_call(request):
+            return side_call
         key, session = session_key(request)
         if ":subagent:" in key or (not key and "Subagent Context" in request.instructions):
             return Identity("sub-agent", "sub-agent", session)
@@ -105,4 +93,4 @@ class OpenClaw(Harness):
         return Reply("offline") if self.identify(request).agent in ("title", "slug") else None
 
 
-HARNESS = OpenClaw()
+RULES = OpenClaw

@@ -9,7 +9,7 @@ from promptwire.harnesses.loading.headers import NO_HEADER, Skill, SkillRules, r
 from promptwire.harnesses.loading.listings import xml_listing
 from promptwire.harnesses.loading.settings import count, dig, is_false, is_true, mapping, strings
 from promptwire.harnesses.loading.skills import add_skills
-from promptwire.harnesses.loading.survey import Survey, inside
+from promptwire.harnesses.loading.survey import Plugin, Survey, inside
 from promptwire.harnesses.openclaw.config import Config
 from promptwire.model.causes import Loss
 from promptwire.model.passage import Place
@@ -28,9 +28,15 @@ _LIST_OVERHEAD, _ITEM_OVERHEAD, _DESCRIPTION_OVERHEAD = 480, 65, 32
 
 
 def add_openclaw_skills(survey: Survey, config: Config) -> None:
+    manifests = survey.files_under(os.path.join(config.state, "extensions"), "openclaw.plugin.json", depth=2)
+    survey.plugins += [
+        Plugin(os.path.basename(folder), folder) for folder in (os.path.dirname(file.path) for file in manifests)
+    ]
     own = [os.path.join(config.folder, "skills"), os.path.join(config.folder, ".agents", "skills")]
     shared = [os.path.join(survey.home, ".agents", "skills"), os.path.join(config.state, "skills")]
     extra = [survey.workspace.locate(folder) for folder in strings(config.get("skills", "load", "extraDirs"))]
+    extra.insert(0, os.path.join(config.state, "agents", config.agent, "agent", "workshop-skills"))
+    extra += [os.path.join(plugin.folder, "skills") for plugin in survey.plugins]
     listing = xml_listing([survey.instructions])
 
     def gate(skill: Skill) -> Loss | None:

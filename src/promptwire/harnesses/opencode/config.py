@@ -12,7 +12,7 @@ CONFIG_NAMES = ("opencode.json", "opencode.jsonc")
 class Config(Layers):
     def __init__(self, survey: Survey) -> None:
         self.survey, workspace = survey, survey.workspace
-        self.home = os.path.join(workspace.locate(workspace.variable("XDG_CONFIG_HOME") or "~/.config"), "opencode")
+        self.home = survey.harness.home(workspace)
         self.upward = (survey.chain if survey.git else ancestors(survey.cwd))[::-1]
         self.extra = [workspace.locate(folder) for folder in strings(workspace.variable("OPENCODE_CONFIG_DIR"))]
         local = [os.path.join(folder, ".opencode") for folder in [*self.upward, survey.home]]

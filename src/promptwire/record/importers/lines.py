@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from promptwire.model.request import Exchange
+from promptwire.model.request import Exchange, Removal
 from promptwire.record.importers.fields import Found, Unreadable, as_bytes, header_map, host_and_path, seconds
 from promptwire.text.display import excerpt
 from promptwire.wire.codings import MAX_BODY_BYTES
@@ -47,6 +47,9 @@ def _exchange(request: Json, record: Json, data: bytes) -> Exchange:
     headers = header_map(request.get("headers"))
     if session := string(record.get("session_id")):
         headers.setdefault("x-session-id", session)
+        # Hermes names this path in its dumps, even where it spoke Anthropic's format.
+        if path.endswith("/chat/completions") and "system" in mapping(request.get("body")):
+            path = path.removesuffix("/chat/completions").removesuffix("/v1") + "/v1/messages"
     response = record.get("response")
     envelope = isinstance(response, dict) and (
         "body" in response or "body_base64" in response or isinstance(response.get("status"), int)
@@ -70,7 +73,15 @@ def _exchange(request: Json, record: Json, data: bytes) -> Exchange:
         stand_in=record.get("stand_in") is True,
         failure=string(record.get("failure") or dig(record, "error", "message")),
         gaps=tuple(map(as_text, listed(record.get("gaps")))),
+        removals=_removals(record),
     )
+
+
+def _removals(record: Json) -> tuple[Removal, ...]:
+    try:
+        return msgspec.convert(record.get("removals", ()), tuple[Removal, ...])
+    except msgspec.ValidationError:
+        raise Unreadable('its "removals" are not as `export` writes them') from None
 
 
 def _raw(data: bytes, field: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -59,6 +60,7 @@ class Traces:
     def __init__(self) -> None:
         self._calls: dict[str, traces.Traced] = {}
         self._logs: dict[str, list[traces.Event]] = {}
+        self._parents: dict[str, str] = {}
         self.others = 0
 
     def add(self, export: Json) -> None:
@@ -93,14 +95,24 @@ class Traces:
         error = (string(status.get("message")) or "the call failed") if status.get("code") in _FAILED else ""
         dropped = _dropped(span) or (key in self._calls and self._calls[key].dropped)
         self._calls[key] = traces.Traced(time, attributes, events, dropped, error)
+        self._parents[key] = _key({"traceId": _get(span, "traceId"), "spanId": _get(span, "parentSpanId")})
 
     def found(self) -> Iterator[Found]:
+        exchanges = {}
         for key, traced in sorted(self._calls.items(), key=lambda item: item[1].time):
             traced.events += self._logs.get(key, ())
             if exchange := traces.exchange_of(traced):
-                yield Found(exchange, key.encode("utf-8", "replace") + exchange.body, dated=bool(traced.time))
-            else:
-                self.others += 1
+                exchanges[key] = exchange
+        # An SDK's own span inside an instrumentation's is the same call. The fuller one is kept.
+        parents = Counter(self._parents.get(key) for key in exchanges)
+        for key in list(exchanges):
+            if key in exchanges and (parent := self._parents.get(key, "")) in exchanges and parents[parent] == 1:
+                del exchanges[
+                    min(key, parent, key=lambda each: (-len(exchanges[each].gaps), len(exchanges[each].body)))
+                ]
+        self.others += len(self._calls) - len(exchanges)
+        for key, exchange in exchanges.items():
+            yield Found(exchange, key.encode("utf-8", "replace") + exchange.body, dated=bool(self._calls[key].time))
 
 
 def _get(value: Any, name: str) -> Any:

@@ -82,7 +82,8 @@ class Watcher:
             self._read_project()
         fresh = self._fresh(request, outline)
         self._read_named(fresh)
-        edited = self._harness is None and self._read_outside(fresh, program)
+        searches = self._harness is None or self._harness.description.own_source
+        edited = searches and self._read_outside(fresh, program)
         grown = edited or size != self._extent()
         unheard = (whole or grown) and self._offer(began)
         held = self._keeping.hear(request.blocks if unheard else fresh)

@@ -15,6 +15,11 @@ const STAGES = {
   sent: "Sent",
 };
 const OUTCOMES = { sent: "Sent", partial: "Partly sent", lost: "Not sent", unknown: "Unknown" };
+const BASES = {
+  proven: "proven by running the agent again",
+  observed: "seen in the record",
+  inferred: "inferred from the harness's rules; `why --prove` can test it",
+};
 const STATES = {
   ok: ["check", "ok"],
   lost: ["close", "lost here"],
@@ -45,6 +50,11 @@ function stageNode({ stage, state }) {
   return h(`li.${state}`, h("span.dot", icon(sign)), h("b", STAGES[stage]), h("span.state", word));
 }
 
+function proofNode({ tried, patch }) {
+  const item = ({ change, arrived }) => h("li", tag(arrived ? "arrived" : "absent", arrived ? "" : "lost"), " ", change);
+  return h("div.proof", h("ul", tried.map(item)), patch && h("pre", patch));
+}
+
 function verdictNode(verdict, id) {
   const stages = stagesOf(verdict);
   const link = (place) =>
@@ -55,7 +65,7 @@ function verdictNode(verdict, id) {
   };
   const plain = (sentence = "") => sentence.toLowerCase().replace(/\.$/, "");
   const evidence = verdict.evidence.filter((line) => !stages.some((step) => plain(step.detail) === plain(line)));
-  const basis = { observed: "seen in the record", inferred: "inferred from the harness's rules" }[verdict.basis];
+  const basis = BASES[verdict.basis];
   return h(
     `section.verdict.${verdict.verdict}`,
     { "aria-live": "polite" },
@@ -66,6 +76,7 @@ function verdictNode(verdict, id) {
       h("span.basis", basis),
     ),
     h("ol.stages", stages.map(stageNode)),
+    verdict.proof && proofNode(verdict.proof),
     h(
       "dl",
       stages.filter((step) => step.place || step.detail).map(detail),

@@ -35,6 +35,8 @@ class Anthropic(base.Format):
         for tool in mappings(body.get("tools")):
             _read_tool(blocks, tool)
             _read_mark(blocks, tool)
+        if body.get("mcp_servers"):
+            blocks.unseen("a remote MCP server")
         _read_content(blocks, "system", body.get("system"))
         continues = string(dig(body, "thread", "previous_message_id"))
         if body.get("thread"):
@@ -105,6 +107,14 @@ class Anthropic(base.Format):
             return super().key_headers(key, host)
         return {"x-api-key": key, "anthropic-version": "2023-06-01"}
 
+    def unsign(self, body: Json) -> bool:
+        found = False
+        for message in mappings(body.get("messages")):
+            parts = listed(message.get("content"))
+            if len(kept := [each for each in parts if not string(dig(each, "type")).endswith("thinking")]) < len(parts):
+                message["content"], found = kept or "(empty)", True
+        return found
+
     def disarm(self, body: Json) -> list[str]:
         hosted = base.remove_tools(body, lambda tool: (string(tool.get("type")) or "custom").startswith(_CLIENT_TOOLS))
         return hosted + base.remove_fields(body, "mcp_servers", "container")
@@ -138,10 +148,19 @@ def _read_content(blocks: Blocks, role: Role, content: Any) -> None:
             _read_tool(blocks, definition)
         elif kind == "tool_addition":
             blocks.undefer(dig(part, "tool", "name"))
+        elif kind == "tool_removal":
+            blocks.withdraw(dig(part, "tool", "name"))
+        elif kind == "compaction":
+            if part.get("content"):  # else it failed, and changes nothing
+                blocks.compact("a compaction block")
+                blocks.text(role, part["content"])
+                _read_content(blocks, role, part.get("tool_changes"))
         elif kind.endswith("thinking"):
             blocks.reasoning(part.get("thinking"))
         elif kind in ("image", "document") and dig(part, "source", "type") not in ("text", "content"):
             blocks.media(role, kind)
+            if kind == "document" and dig(part, "source", "type") in ("file", "url"):
+                blocks.unseen("a stored or linked document")
         elif kind == "document":
             source = part["source"]
             blocks.other(role, [part.get("title"), part.get("context"), source.get("data"), source.get("content")])

@@ -30,7 +30,7 @@ class OpenAIResponses(base.Format):
         _read_stored_prompt(blocks, mapping(body.get("prompt")))
         _read_tools(blocks, body.get("tools"))
         blocks.make_transient()
-        read_items(blocks, body.get("input"))
+        read_items(blocks, body.get("input"), bool(body.get("context_management")))
         reply_format = mapping(dig(body, "text", "format"))
         blocks.reply_schema(reply_format.get("schema"))
         wants_json = reply_format.get("type") in ("json_schema", "json_object")
@@ -132,6 +132,8 @@ def _read_tools(blocks: Blocks, tools: Any) -> None:
         name = tool.get("name") or tool.get("server_label") or tool.get("type")
         description = tool.get("description") or tool.get("server_description")
         schema = tool.get("parameters") or tool.get("input_schema") or tool.get("format")
+        if tool.get("type") == "mcp":
+            blocks.unseen("a remote MCP server")
         if tool.get("type") == "namespace":
             blocks.tool_group(name, description)
         else:
@@ -139,7 +141,7 @@ def _read_tools(blocks: Blocks, tools: Any) -> None:
         _read_tools(blocks, tool.get("tools"))
 
 
-def read_items(blocks: Blocks, items: Any) -> None:
+def read_items(blocks: Blocks, items: Any, server_compacts: bool = False) -> None:
     for item in listed(items):
         if not isinstance(item, dict):
             blocks.text("user", item)
@@ -162,6 +164,10 @@ def read_items(blocks: Blocks, items: Any) -> None:
             if outcome := item.get("output") or item.get("outputs") or item.get("results"):
                 blocks.result(_plain(outcome), item.get("call_id"))
         elif "encrypted_content" in item:
+            # `/responses/compact` returns the user's messages in front of its item, and those are read.
+            has_turns = any(block.role in ("assistant", "tool") and block.kind != "media" for block in blocks.messages)
+            if kind.startswith("compaction") and (server_compacts or has_turns):
+                blocks.compact("a compaction item")
             blocks.media("assistant", f"encrypted {kind}")
         else:
             blocks.other(role_named(item.get("role")), item)
@@ -174,6 +180,8 @@ def _read_part(blocks: Blocks, role: Role, part: Any) -> None:
         blocks.text(role, part.get("text") or part.get("transcript"))
     elif label := _MEDIA.get(string(part.get("type"))):
         blocks.media(role, label, attachment_text("", part.get("file_data")))
+        if part["type"] == "input_file" and (part.get("file_id") or part.get("file_url")):
+            blocks.unseen("a stored or linked file")
     else:
         blocks.other(role, part)
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from promptwire.model.request import Exchange, Request
 from promptwire.text import tokens
 from promptwire.wire.registry import USER_HEADER, format_of, parse_request
-from promptwire.wire.traces import genai, openinference
+from promptwire.wire.traces import ai_sdk, genai, openinference
 from promptwire.wire.traces.base import Call, Event, Traced
 from promptwire.wire.values import encode, string
 
@@ -17,12 +17,12 @@ _TOKENS_PER_BLOCK = 16  # a generous allowance for the markup around a message o
 
 
 def is_relevant(attribute_names: list[str]) -> bool:
-    return any(name.startswith(("gen_ai.", "openinference.")) for name in attribute_names)
+    return any(name.startswith(("gen_ai.", "openinference.", "ai.operationId")) for name in attribute_names)
 
 
 def exchange_of(traced: Traced) -> Exchange | None:
     """None for a span that is not a model call."""
-    call = openinference.read(traced) or genai.read(traced)
+    call = openinference.read(traced) or genai.read(ai_sdk.restated(traced))
     if call is None:
         return None
     attributes = traced.attributes
