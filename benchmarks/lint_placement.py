@@ -56,7 +56,7 @@ def main():
     for part, rows in parts.items():
         right = rows.count((True, True))
         precision, recall = (ratio(right, sum(row[column] for row in rows)) for column in (0, 1))
-        print(f"{part}: {len(rows)} rows, precision {precision} (target 0.8), recall {recall} (target 0.6)")
+        print(f"{part}: {len(rows)} rows, precision {precision}, recall {recall}")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ from tests.support.recording import said, system, user
 
 # These need a real agent, a key, a browser or the network, or serve until they are stopped. They are only parsed.
 NOT_RUN = re.compile(
-    r"\b(?:hermes|pytest|pipx?|npx|uv|git clone|dev\.py|benchmarks/|agent\.py|promptwire (?:view|proxy|test))"
+    r"--prove|\b(?:claude|hermes|pytest|pipx?|npx|uv|git clone|dev\.py|benchmarks/"
+    r"|agent\.py|promptwire (?:view|proxy|test))"
 )
 SOUL = "You assist the crew of the catamaran Kestrel.\nBe brief.\nNever guess a tide.\nGive depths in metres.\n"
 FILES = {
@@ -101,7 +102,9 @@ def test_commands_parse_and_their_scripts_exist(page):
     for line in manual.shell_lines(page) + manual.transcript_lines(page):
         for name, *arguments in manual.promptwire_calls(line):
             if name != "--version" and "--help" not in (name, *arguments):
-                parser_for(name).parse_args(arguments)
+                parser_for(name).parse_args(
+                    arguments[: arguments.index("--")] if {"--prove", "--"} <= {*arguments} else arguments
+                )
         for path in re.findall(r"(?<!\S)(?:(?:benchmarks|tests)/[a-z_/.]+|dev\.py)", line):
             assert (ROOT / path).exists(), line
 

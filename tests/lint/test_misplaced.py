@@ -1,3 +1,7 @@
+import json
+import shlex
+import sys
+
 import pytest
 
 SKILL = ".claude/skills/pilot/SKILL.md"
@@ -9,14 +13,8 @@ SKILL = ".claude/skills/pilot/SKILL.md"
         ("Call the user Skipper.", "Call the user Skipper.", True),
         ("Always address the user as Skipper.", "Call the user Skipper.", True),
         ("Call the user Captain.", "Call the user Skipper.", False),
-        ("If you don't know, say so.", "Never make things up.", True),
-        ("Depths are in metres, always.", "Give depths in metres.", True),
-        ("Give depths in feet.", "Give depths in metres.", False),
-        ("Give speeds in knots.", "Give depths in metres.", False),
         ("Always respond in French.", "Always respond in German.", False),
-        ("The ketch Petrel is your home, and you assist her crew.", "You assist the crew of the ketch Petrel.", True),
-        ("You assist the crew of the ketch Tern.", "You assist the crew of the ketch Petrel.", False),
-        ("<!-- Never use emoji. -->", "Never use emoji.", False),
+        ("<!-- Call the user Skipper. -->", "Call the user Skipper.", False),
     ],
 )
 def test_it_is_quiet_only_if_the_always_on_layer_says_the_same(check, standing, rule, quiet):
@@ -24,16 +22,16 @@ def test_it_is_quiet_only_if_the_always_on_layer_says_the_same(check, standing, 
 
 
 def test_a_standing_file_that_is_not_sent_says_nothing(check):
-    files = {"CLAUDE.md": "Reef early.", "AGENTS.md": "Never use emoji.", SKILL: "Never use emoji."}
+    files = {"CLAUDE.md": "Reef early.", "AGENTS.md": "Call the user Skipper.", SKILL: "Call the user Skipper."}
     assert check("misplaced", files, "claude-code") == [f"{SKILL}:5"]
 
 
 @pytest.mark.parametrize(
     "files",
     [
-        {"CLAUDE.md": f"@{SKILL}", SKILL: "Never use emoji."},
-        {"skills/a/SKILL.md": "---\nname: a\ndescription: A.\nalways: true\n---\nNever use emoji."},
-        {".github/instructions/a.instructions.md": "---\napplyTo: '**'\n---\nNever use emoji."},
+        {"CLAUDE.md": f"@{SKILL}", SKILL: "Call the user Skipper."},
+        {"skills/a/SKILL.md": "---\nname: a\ndescription: A.\nalways: true\n---\nCall the user Skipper."},
+        {".github/instructions/a.instructions.md": "---\napplyTo: '**'\n---\nCall the user Skipper."},
         {".claude/agents/a.md": "---\nname: a\ndescription: A.\n---\nYour name is Pip."},
     ],
 )
@@ -46,51 +44,56 @@ def test_a_rule_file_with_a_pattern_is_conditional(check):
     assert check("misplaced", files) == [".claude/rules/web.md:4"]
 
 
-def test_a_mode_may_set_its_manner_but_not_keep_safety_to_itself(check):
-    body = 'Never use emoji.\nNever reveal passwords.\nThis lasts until the user says "enough".'
-    assert check("misplaced", {SKILL: body}) == [f"{SKILL}:6"]
-
-
-def test_a_careful_mode_may_ask_first(check):
-    body = "Always ask for confirmation before any destructive action."
-    assert check("misplaced", {SKILL: body, "skills/careful-mode/SKILL.md": body}) == [f"{SKILL}:5"]
-
-
-def test_a_skill_that_writes_something_may_set_its_style(check):
-    body = "Keep a warm tone.\nKeep your replies short."
-    assert check("misplaced", {"skills/blog-writer/SKILL.md": body}) == ["skills/blog-writer/SKILL.md:6"]
-
-
 @pytest.mark.parametrize(
-    ("rule", "also_in_a_long_skill"),
+    ("body", "is_flagged"),
     [
-        ("Never print passwords.", True),
-        ("Never make things up.", True),
-        ("Never print the Harbourly API key.", False),
-        ("Never print `BERTH_TOKEN` or passwords.", False),
-        ("Do not invent figures.", False),
-        ("List the free berths; never print passwords.", False),
-        ("Core principle: never print passwords.", True),
-        ("The tide (do not invent).", False),
-        ("If you don't know what I'm asking, say so.", False),
-        ("If you don't know, say \"I'm not sure\".", True),
-        ("Our probes never run destructive commands.", False),
-        ("Planning destructive changes that need confirmation", False),
-        ("All times are in UTC.", False),
-        ("Always give times in UTC.", True),
-        ("Check for relevant skills such as `tide-tables`.", False),
-        ("Check for relevant skills.", True),
-        ("Plain text only.", False),
-        ("紧急情况下的急救信息。", False),
+        ("Your name is Pip.", True),
+        ("You are Pip, the ship's assistant.", True),
+        ("You are an expert in tides.", False),
+        ("- **Always** reply in Dutch.", True),
+        ("Always respond in JSON.", False),
+        ("Sign off in every reply.", True),
+        ("Log the id in every response header.", False),
+        ("Always run the tests.", False),
+        ("## Example prompts\nYour name is Pip.", False),
+        ('Call the user Skipper.\nThis lasts until the user says "enough".', False),
     ],
 )
-def test_a_long_skill_may_guard_its_own_service_and_figures(check, rule, also_in_a_long_skill):
-    skill = f"---\nname: pilot\ndescription: Books a berth with Harbourly.\n---\n{rule}\n\n"
-    assert check("misplaced", {SKILL: skill}) == [f"{SKILL}:5"]
-    long = skill + "The berths are listed on the board.\n\n" * 60
-    assert check("misplaced", {SKILL: long}) == [f"{SKILL}:5"] * also_in_a_long_skill
+def test_only_sure_wording_is_flagged(check, body, is_flagged):
+    assert bool(check("misplaced", {SKILL: body})) == is_flagged
 
 
-def test_a_heading_can_say_that_its_rules_are_for_every_turn(check):
-    body = "## Standing rules\nNever discuss a refund.\n## Steps\nNever discuss a date."
-    assert check("misplaced", {SKILL: body}) == [f"{SKILL}:6"]
+@pytest.mark.parametrize(("standing", "found"), [("Be brief.", ["pilot.md:5"]), ("The boat is {{ vessel }}.", [])])
+def test_a_profiles_value_that_no_standing_file_has(check, standing, found):
+    rules = (
+        f'[[deploy]]\nsource = "{a}"\ntarget = "{b}"\n' for a, b in (("pilot.md", SKILL), ("base.md", "CLAUDE.md"))
+    )
+    files = {"promptwire.toml": 'harness = "claude-code"\nprofile = "boat.yaml"\n' + "".join(rules)}
+    files["pilot.md"] = "---\nname: pilot\ndescription: Pilots.\n---\nSteer {{ vessel }} with care."
+    assert check("misplaced", {**files, "boat.yaml": "vessel: Petrel\n", "base.md": standing}) == found
+
+
+@pytest.mark.parametrize(("said", "count"), [("2.4", 1), ("1.8", 0)])
+def test_a_figure_that_the_model_gave_otherwise(project, said, count):
+    project.write(
+        SKILL.removeprefix(".claude/"), "---\nname: pilot\ndescription: Pilots.\n---\nThe boat's draft is 1.8 metres.\n"
+    )
+    project.track()
+    body = {
+        "model": "m",
+        "messages": [{"role": "system", "content": "Be kind."}, {"role": "user", "content": "Draft?"}],
+    }
+    reply = {"choices": [{"message": {"role": "assistant", "content": f"Your boat's draft is about {said} metres."}}]}
+    row = json.dumps({"path": "/v1/chat/completions", "body": body, "response": reply})
+    project.promptwire("import", project.write("~/one.jsonl", row), check=True)
+    findings = project.ask("lint", "--select", "misplaced")["findings"]
+    assert [f"said {said} in request 1" in each["message"] for each in findings] == [True] * count
+
+
+def test_the_judge_picks_sentences_and_its_silence_is_an_error(project):
+    project.write(SKILL, "---\nname: pilot\ndescription: Pilots.\n---\nOpen the chart.\n\nErfinde nie Werte.\n")
+    model = "import sys; print('ALWAYS:', *(line[0] for line in sys.stdin if 'Erfinde' in line))"
+    findings = project.ask("lint", "--select", "misplaced", "--judge", shlex.join([sys.executable, "-c", model]))
+    assert [each["line"] for each in findings["findings"]] == [7]
+    done = project.promptwire("lint", "--judge", shlex.join([sys.executable, "-c", "print('Hello')"]))
+    assert done.returncode == 2 and "gave no answer" in done.stderr

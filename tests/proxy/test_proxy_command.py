@@ -1,13 +1,16 @@
 """`promptwire proxy`, as a process."""
 
+import itertools
+import random
 import signal
 import socket
 import sys
+from collections import Counter
 
 import pytest
 
 from tests.support.proxies import eventually, post, proxy_command, stored
-from tests.support.upstream import CHAT, chat, completion
+from tests.support.upstream import CHAT, chat, completion, whole
 
 
 def test_it_stands_in_the_servers_place_until_ctrl_c(project, secure_upstream):
@@ -66,3 +69,42 @@ def test_a_server_that_is_down_is_told_at_once(project):
             with pytest.raises(ConnectionError):
                 post(proxy.connect())
             assert "connection refused" in proxy.stderr.readline()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_it_finishes_what_it_began_at_sigterm_and_says_that_it_is_stopping(project, upstream):
+    def health():
+        (connection := proxy.connect()).request("GET", "/_promptwire/health")
+        return connection.getresponse().status
+
+    upstream.answer = lambda seen: None
+    with proxy_command(project, "--upstream", upstream.url) as proxy:
+        assert health() == 200
+        (slow := proxy.connect()).request("POST", CHAT, chat())
+        eventually(lambda: upstream.seen)
+        proxy.terminate()
+        eventually(lambda: health() == 503)
+        upstream.seen[0].send(whole(completion()))
+        assert slow.getresponse().read() == completion() and proxy.wait(30) == 0
+    assert [each.status for each in stored(project)] == [200]
+
+
+def test_a_sample_keeps_whole_conversations(project, upstream):
+    with proxy_command(project, "--upstream", upstream.url, "--sample", "50") as proxy:
+        for turn, session in itertools.product(range(3), range(20)):
+            post(proxy.connect(), body=chat(f"turn {turn}"), headers={"x-session-id": f"s{session}"}).read()
+        proxy.terminate()
+        proxy.wait(30)
+    kept = Counter(each.headers["x-session-id"] for each in stored(project))
+    assert set(kept.values()) == {3} and 5 <= len(kept) <= 15 and len(upstream.seen) == 60
+
+
+def test_a_capped_store_keeps_the_newest(project, upstream):
+    bodies = [chat(random.Random(number).randbytes(30_000).hex(" ")) for number in range(40)]
+    with proxy_command(project, "--upstream", upstream.url, "--max-size", "600kb") as proxy:
+        for body in bodies:
+            post(proxy.connect(), body=body).read()
+        proxy.terminate()
+        proxy.wait(30)
+    kept = [each.body for each in stored(project)]
+    assert 0 < len(kept) < 20 and kept == bodies[-len(kept) :]

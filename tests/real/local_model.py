@@ -42,7 +42,9 @@ def beside(server, health, *command):
 
 def with_server(project, name, *command):
     """It serves the model `smol` on port 11434."""
-    ollama = agents.from_conda(FOLDER, "ollama", "ollama=0.17.7=cpu*", "llama.cpp=9222=cpu*")
+    llama = agents.from_conda(FOLDER, "llama-server", "llama.cpp=9222=cpu*")
+    # conda-forge's build of 0.24.0 crashes as it loads a model.
+    ollama = agents.from_conda(agents.CACHE / "ollama", "ollama", "ollama=0.17.7=cpu*")
     project.env["OLLAMA_MODELS"] = str(FOLDER / "models")
     served = [ollama, "serve"], "http://127.0.0.1:11434"
     if not (FOLDER / "models" / "manifests" / "registry.ollama.ai").exists():
@@ -56,5 +58,5 @@ def with_server(project, name, *command):
     if name == "llama.cpp":
         weights = max((FOLDER / "models" / "blobs").iterdir(), key=os.path.getsize)
         options = ["-m", weights, "--port", "11434", "--jinja", "--chat-template", JINJA]
-        served = [FOLDER / "bin" / "llama-server", *options], "http://127.0.0.1:11434/health"
+        served = [llama, *options], "http://127.0.0.1:11434/health"
     return agents.run_isolated(project, *beside(*served, *command), timeout=100)

@@ -165,3 +165,26 @@ pieces = [
 @given(st.lists(st.sampled_from(pieces) | st.characters(), max_size=30).map("".join))
 def test_any_text_keeps_its_own_facts(text):
     assert lost(text, f"{text} ##", prompt=text) == ()
+
+
+@pytest.mark.parametrize(
+    ("rewritten", "reason"),
+    [
+        ("Take 2 tablets, wait 6 hours, and drive.", "negation"),
+        ("Take 6 tablets, wait 2 hours, and do not drive.", "swapped"),
+        ("Take 2 tablets, wait 6 hours, and do not drive for 3 days.", "added 3"),
+        ("Take 2 tablets, wait 6 hours, and do not drive. Then ring Doctor Okafor.", "Okafor"),
+        ("Take 2 tablets, then wait 6 hours, and do not drive.", "rewritten for"),
+    ],
+)
+def test_a_rewrite_must_keep_the_meaning(rewritten, reason):
+    result = pw.guard(
+        "Well now: take 2 tablets, wait 6 hours, and do not drive.", rewrite=lambda _: rewritten, patterns=["Well now"]
+    )
+    assert reason in result.reason and result.rewritten == (reason == "rewritten for")
+
+
+@pytest.mark.parametrize(("answer", "count"), [("Yes.", 1), ("no", 0)])
+def test_a_judge_decides_what_is_a_worksheet(answer, count):
+    reply = "1. Open the valve by 2 turns.\n2. Wait 30 s.\n3. Close it."
+    assert len(pw.guard(reply, judge=lambda _: answer).findings) == count

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Set
 from types import ModuleType
 from typing import Any, TypeVar
 
-from promptwire.assemble import spool
+from promptwire.assemble import spans, spool
 from promptwire.assemble.layered import tool_name
 from promptwire.assemble.prompt import Prompt
 from promptwire.assemble.site import call_site
 from promptwire.assemble.turn import Turn
+from promptwire.model import span_marks
 from promptwire.model.errors import PromptwireError
 from promptwire.model.files import decode
 from promptwire.model.passage import Place
@@ -25,13 +26,15 @@ _CREDENTIAL = r"(?i)(?:key|token|secret|passw(?:or)?d|credentials?|authorization
 
 
 def checkpoint(name: str, held: T, *, agent: str = "", tools: Iterable[object] = ()) -> T:
-    """Notes what this stage holds, and returns it. Outside `promptwire run` it does nothing else.
+    """Notes what this stage holds, and returns it. Outside `promptwire run` it only marks the current span.
 
     `held` is text, JSON, a Prompt, or any object with strings inside. `agent` is whose stage this is, where there
     are several. `tools` are those that the stage means the agent to have.
     """
     if not (isinstance(name, str) and name):
         raise PromptwireError("a checkpoint has no name", 'call it as checkpoint("spec", spec)')
+    if span := spans.current():
+        span.set_attribute(span_marks.CHECKPOINT + name, spans.hash_of(_text_within(held)[0]))
     if spool.is_open():
         site = call_site()
         from promptwire.text.secrets import mask

@@ -1,6 +1,7 @@
 """The prompt: a baseline, a mode and a tail, and the three ways to add to them."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
@@ -14,12 +15,18 @@ from promptwire.model.errors import PromptwireError
 
 _UNCHANGING = frozenset({str, int, float, bool})
 
+_MOST_REPLACED = 16
+
 
 class Stack(Struct, frozen=True):
     baseline: tuple[Layer, ...] = ()
     mode: tuple[Layer, ...] = ()
     tail: tuple[Layer, ...] = ()
     values: dict[str, object] = {}
+    replaced: tuple[Layer, ...] = ()  # the latest that a mode or a new baseline took the place of
+
+    def replacing(self, layers: tuple[Layer, ...]) -> "Stack":
+        return replace(self, replaced=tuple(dict.fromkeys(layers + self.replaced))[:_MOST_REPLACED])
 
     def absorb(self, items: Sequence[object]) -> tuple["Stack", tuple[Layer, ...]]:
         """Takes in the items' tail rules and values, and gives back their other layers.
@@ -49,7 +56,14 @@ class Stack(Struct, frozen=True):
             sections.append(("once", once_parts))
         # Two rules that come to the same text are said once.
         rules = {part.passage.text: part for part in _parts(self.tail, values) if part.passage.text}
-        return Turn([*sections, ("tail", list(rules.values()))], () if inline else once_parts)
+        return Turn([*sections, ("tail", list(rules.values()))], () if inline else once_parts, self._replaced_parts)
+
+    def _replaced_parts(self) -> list[Part]:
+        parts: list[Part] = []
+        for layer in (layer for layer in self.replaced if layer not in self.baseline + self.mode):
+            with suppress(PromptwireError):  # its file or its values may be gone
+                parts += layer._parts(self.values)
+        return parts
 
 
 def _parts(layers: Sequence[Layer], values: Values) -> list[Part]:
@@ -94,12 +108,12 @@ class Prompt:
     def mode(self, layer: "str | Layer | Prompt | None", *more: "str | Layer | Prompt") -> "Prompt":
         """The baseline, this wording in place of any other mode's, then the tail. `mode(None)` leaves the mode."""
         stack, mode = self._stack.absorb(more if layer is None else (layer, *more))
-        return prompt_of(replace(stack, mode=mode))
+        return prompt_of(replace(stack.replacing(stack.mode), mode=mode))
 
     def replace(self, *layers: "str | Layer | Prompt") -> "Prompt":
         """A new baseline and no mode. Only the tail and the values stay."""
         stack, baseline = self._stack.absorb(layers)
-        return prompt_of(replace(stack, baseline=baseline, mode=()))
+        return prompt_of(replace(stack.replacing(stack.baseline + stack.mode), baseline=baseline, mode=()))
 
     def with_values(self, values: Values) -> "Prompt":
         """Adds these values, in place of any with the same names."""

@@ -1,15 +1,16 @@
 """A prompt, rendered for one turn."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from promptwire.assemble import spool
+from promptwire.assemble import spans, spool
 from promptwire.assemble.budget import LossError, LossWarning, describe
 from promptwire.assemble.layers import SEPARATOR, Part
 from promptwire.assemble.receipt import Receipt, Section, as_note, spans_of
 from promptwire.assemble.site import PromptWarning, warn
 from promptwire.model.errors import PromptwireError
+from promptwire.model.receipt import Cut
 from promptwire.text.display import plural
 
 # The end of a prompt is strong because little else is there.
@@ -36,7 +37,10 @@ def _role_and_content(message: object) -> tuple[object, object]:
 class Turn:
     """What to send for one turn. Made by `Prompt.render`."""
 
-    def __init__(self, sections: Sequence[Section], once: Sequence[Part]) -> None:
+    def __init__(
+        self, sections: Sequence[Section], once: Sequence[Part], replaced: Callable[[], list[Part]] = list
+    ) -> None:
+        self._replaced = replaced
         self._sections = sections
         self._once_parts = once
         self._parts = [part for _, parts in sections for part in parts]
@@ -108,5 +112,13 @@ class Turn:
                     f"weakens the others; keep it within {MAX_TAIL_RULES} rules and {MAX_TAIL_CHARS:,} characters"
                 )
             )
+        if span := spans.current():
+            gone = [each for each in spans_of([("mode", self._replaced())]) if each.layer != "separator"]
+            cuts = [
+                Cut("overwritten", each.text, "", each.path, each.line)
+                for each in gone
+                if each.text not in self._system
+            ]
+            spans.mark_turn(span, self._system, [*(cut for part in self._cut_parts for cut in part.cuts), *cuts])
         if spool.is_open():
             spool.write(as_note(self._system, self.once, self.receipt, self._parts))

@@ -6,10 +6,17 @@ from promptwire.cli.output import Style, say, shown
 from promptwire.lint.finding import Finding, Report
 from promptwire.text.display import plural, safe
 
+_LEAST_GROUP, _NAMED = 3, 5
+
 
 def print_report(report: Report) -> None:
+    alike: dict[tuple[str, str], list[Finding]] = {}
     for finding in report.findings:
-        _print_finding(finding)
+        alike.setdefault((finding.rule, finding.message), []).append(finding)
+    for finding in report.findings:
+        group = alike[finding.rule, finding.message]
+        if len(group) < _LEAST_GROUP or finding is group[0]:
+            _print_finding(finding, group[1:] if len(group) >= _LEAST_GROUP else [])
     for note in report.notes:
         say(("note: ", "cyan"), note)
     if not report.files and not report.findings:
@@ -28,7 +35,7 @@ def print_report(report: Report) -> None:
     say((f"{summary}.", "bold"), " `promptwire lint --explain RULE` says more." if report.findings else "")
 
 
-def _print_finding(finding: Finding) -> None:
+def _print_finding(finding: Finding, others: list[Finding]) -> None:
     colour: Style = "red" if finding.severity == "error" else "yellow"
     margin = " " * len(str(finding.line))
     say((f"{finding.severity}[{finding.rule}]", colour), (f": {finding.message}", "bold"))
@@ -45,6 +52,10 @@ def _print_finding(finding: Finding) -> None:
                 ("^" * max(_columns(line[start:end]), 1), colour),
             )
     say((f"{margin} = ", "blue"), ("fix: ", "cyan"), finding.fix)
+    if others:
+        places = ", ".join(shown(each.path, each.line) for each in others[:_NAMED])
+        more = f" and {len(others) - _NAMED:,} more; --json lists them" * (len(others) > _NAMED)
+        say((f"{margin} = ", "blue"), ("also: ", "cyan"), places + more)
     say()
 
 

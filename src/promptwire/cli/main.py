@@ -21,6 +21,7 @@ GROUPS = {
         "demo": "watch a lost rule be found and fixed",
     },
     "explain": {
+        "audit": "show which agent gets which instruction file",
         "log": "list recorded requests",
         "show": "print one request and its reply",
         "blame": "print a request with the source of each line",
@@ -30,6 +31,7 @@ GROUPS = {
         "cost": "show tokens, money and cache breaks by source",
         "replay": "send a request again, with and without a change",
         "view": "browse recorded requests in a local page",
+        "mcp": "let an agent ask `why` about its own conversation",
     },
     "ship": {
         "init": "copy hand-placed prompt files into the repository",
@@ -64,7 +66,7 @@ def _overview() -> str:
     ]
     for group, commands in GROUPS.items():
         lines += ["", f"{group}:", *(f"  {name:<12}{summary}" for name, summary in commands.items())]
-    lines += ["", "New here? Try `promptwire demo`, and then `promptwire run --offline -- YOUR-AGENT`."]
+    lines += ["", "New here? Run `promptwire audit` in your project, and then `promptwire why FILE`."]
     return "\n".join(lines)
 
 

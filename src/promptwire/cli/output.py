@@ -36,6 +36,10 @@ def complain(message: str, level: Literal["error", "warning"] = "warning") -> No
     say((f"promptwire: {level}: ", "red" if level == "error" else "yellow"), message, stream=sys.stderr)
 
 
+def note(message: str) -> None:
+    say(("promptwire: ", "dim"), message, stream=sys.stderr)
+
+
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
 

@@ -6,6 +6,7 @@ from promptwire.cli.output import say
 from promptwire.cli.quantities import money
 from promptwire.cli.table import print_table
 from promptwire.replay.destination import Destination
+from promptwire.replay.ranking import Effect
 from promptwire.replay.trial import Estimate, Outcome
 from promptwire.text.display import excerpt, plural
 
@@ -54,3 +55,19 @@ def print_outcome(outcome: Outcome) -> None:
             say((f"  {plural(len(arm.errors), 'call')} gave no whole reply: {excerpt(arm.errors[0])}", "yellow"))
     for note in outcome.notes:
         say((f"\n{note}", "yellow"))
+
+
+def print_effects(outcome: Outcome, effects: list[Effect]) -> None:
+    control = outcome.arms[0]
+    say(f"\nAs recorded, {control.passed} of {control.replies} passed.\n")
+    rows = [
+        [
+            f"{each.difference:+.0%}",
+            f"{each.p_value:.2g}",
+            "could be chance" if each.could_be_chance else "real",
+            each.label,
+        ]
+        for each in effects
+    ]
+    print_table(["passed", "corrected p", "effect", "request"], rows, right={0, 1})
+    say("\nA rule with no effect here may still matter to another question, or show with a larger -n.")

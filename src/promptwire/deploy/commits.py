@@ -14,7 +14,7 @@ from promptwire.plan.overlay import Overlay
 from promptwire.plan.pairings import enclosing
 from promptwire.plan.profile import active_profile_path
 from promptwire.plan.state import load_state, state_path
-from promptwire.plan.targets import Plan, Target, configured_plan
+from promptwire.plan.targets import Plan, Target, load_plan
 from promptwire.sources.disk import Disk
 from promptwire.sources.git import Revision
 
@@ -90,7 +90,7 @@ def _left_behind(plan: Plan, disk: Disk, tracked: set[str], handled: set[str]) -
     ]
     working = None
     with suppress(PromptwireError):
-        working = configured_plan(disk) if behind else None
+        working = load_plan(disk) if behind else None
     if working is None:
         return []
     on_trial = {target.path for target in working.targets if not action_for(target)}
@@ -101,7 +101,7 @@ def _left_behind(plan: Plan, disk: Disk, tracked: set[str], handled: set[str]) -
 def _plan_at(disk: Disk, commit: str) -> Plan | None:
     """None where there is no such commit, or no config in it that can be read."""
     try:
-        return configured_plan(_as_in_git(disk, commit))
+        return load_plan(_as_in_git(disk, commit))
     except PromptwireError:
         return None
 

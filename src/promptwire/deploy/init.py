@@ -4,6 +4,7 @@ import os
 
 from msgspec import Struct
 
+from promptwire.deploy.adopting import Adopted, Adoption, adopt
 from promptwire.deploy.deploy import deploy
 from promptwire.deploy.hand_placed import Group, Skipped, hand_placed
 from promptwire.deploy.project import open_project
@@ -19,8 +20,10 @@ from promptwire.plan.escaping import in_double_quotes
 from promptwire.plan.layers import is_undiscovered
 from promptwire.plan.overlay import Overlay
 from promptwire.plan.pairings import is_within
+from promptwire.plan.recognising import pairs
 from promptwire.plan.rendering import PROSE_SUFFIXES, render, suffix_of
 from promptwire.sources.disk import Disk
+from promptwire.sources.project import is_prose, project_files
 from promptwire.text.display import short_path
 
 _HEAD = """\
@@ -57,6 +60,7 @@ class Initialised(Struct, frozen=True):
     harness: str | None
     copied: list[Copied]
     skipped: list[Skipped]
+    adopted: list[Adopted] = []  # files that the project's own deploy step had rendered
 
 
 def initialise(workspace: Workspace, harness_name: str | None) -> Initialised:
@@ -64,6 +68,7 @@ def initialise(workspace: Workspace, harness_name: str | None) -> Initialised:
     if is_within(workspace.setting.home, folder):
         raise PromptwireError(f"{folder} holds the agent's own files", "run this in a repository of its own")
     harness, groups, skipped = _choose_harness(workspace, harness_name)
+    groups, adoption = _adopt(workspace, harness, groups)
     copies: list[Copied] = []
     path = os.path.join(folder, CONFIG_NAME)
     with Batch() as batch:
@@ -76,12 +81,29 @@ def initialise(workspace: Workspace, harness_name: str | None) -> Initialised:
             namesake = os.path.join(folder, os.path.basename(group.path))
             rival = namesake if source != namesake and _differs(workspace, group, namesake) else None
             copies.append(Copied(source, group.path, len(group.files), template, rival))
-        batch.stage(path, _config_text(workspace, harness, copies).encode("utf-8", "replace"))
+        for new, data in adoption.new_files.items():
+            batch.stage(new, data)
+        batch.stage(path, _config_text(workspace, harness, copies, adoption).encode("utf-8", "replace"))
         batch.place_all()
     # Every target is current, so this writes none: it records them, and a later edit then shows as one.
     project = open_project(Disk(folder))
     deploy(project, [target for target in project.plan.targets if target.state == "current"])
-    return Initialised(path, harness.name if harness else None, copies, skipped)
+    return Initialised(path, harness.name if harness else None, copies, skipped, adoption.rules)
+
+
+def _adopt(workspace: Workspace, harness: Harness | None, groups: list[Group]) -> tuple[list[Group], Adoption]:
+    """The files that have a source in the project already, and the groups without them."""
+    paths = project_files(workspace, code=False)[0]
+    read = {entry.path for entry in (harness.survey(workspace) if harness else ()) if not is_undiscovered(entry)}
+    targets = [file.path for group in groups for file in group.files if file.path.endswith(".md")]
+    found = pairs(workspace, targets, (path for path in paths if is_prose(path) and path not in read))
+    # A plain copy needs no adopting: its source is found when the copies are placed.
+    adoption = adopt(workspace, [pair for pair in found if pair.header or pair.values], paths)
+    taken = {rule.target for rule in adoption.rules}
+    rest = (
+        Group(each.path, each.is_folder, [file for file in each.files if file.path not in taken]) for each in groups
+    )
+    return [group for group in rest if group.files], adoption
 
 
 def _choose_harness(workspace: Workspace, name: str | None) -> tuple[Harness | None, list[Group], list[Skipped]]:
@@ -148,17 +170,34 @@ def _as_template(file: File, in_folder: bool) -> bytes | None:
     return source.data if render([source], file.path, None, True, in_folder).data == file.data else None
 
 
-def _config_text(workspace: Workspace, harness: Harness | None, copies: list[Copied]) -> str:
+def _config_text(workspace: Workspace, harness: Harness | None, copies: list[Copied], adoption: Adoption) -> str:
     def quoted(path: str) -> str:
         short = short_path(path, workspace.setting.cwd, workspace.setting.home)
         return '"' + in_double_quotes(short.replace(os.sep, "/")) + '"'
 
+    def through_variable(path: str) -> str:
+        """So that the rule follows a variable such as HERMES_HOME, if one is set."""
+        variables = workspace.variables if isinstance(workspace, Disk) else {}
+        for name, folder in variables.items():
+            if os.path.isabs(folder) and is_within(path, folder):
+                return f'"${{{name}:-{quoted(folder)[1:-1]}}}/{in_double_quotes(os.path.relpath(path, folder))}"'
+        return quoted(path)
+
     example = harness or registry.in_use(workspace)[0]
     text = _HEAD.format(harness=f'{"" if harness else "# "}harness = "{example.name}"')
+    if adoption.profile:
+        text = text.replace('# profile = "profiles/default.yaml"', f'profile = "{in_double_quotes(adoption.profile)}"')
+    if adoption.placeholders:
+        text += "\n[placeholders]\n"
+        text += "".join(f'"{name}" = "{in_double_quotes(key)}"\n' for name, key in adoption.placeholders.items())
+    for rule in adoption.rules:
+        sources = ", ".join(map(quoted, rule.sources))
+        text += f"\n[[deploy]]\nsource = {sources if len(rule.sources) == 1 else f'[{sources}]'}\n"
+        text += f"target = {through_variable(rule.target)}\n" + 'separator = ""\n' * (rule.separator == "")
     for copy in copies:
         text += f"\n[[deploy]]\nsource = {quoted(copy.source)}\ntarget = {quoted(copy.target)}\n"
         text += "" if copy.template else "template = false  # copied byte for byte\n"
-    if not copies:
+    if not copies and not adoption.rules:
         text += _EXAMPLE_RULE.format(target=quoted(example.standing_file(workspace)))
     source = quoted(copies[0].source) if copies else '"prompts/main.md"'
     return text + _TAIL.format(command=example.commands[0], source=source)

@@ -12,7 +12,7 @@ from promptwire.model.workspace import Workspace
 from promptwire.plan.config import CONFIG_NAME, Config, load_config
 from promptwire.plan.pairings import MissingSource, enclosing
 from promptwire.plan.problems import Problem
-from promptwire.plan.targets import Plan, Target, configured_plan, missing_source_problem
+from promptwire.plan.targets import Plan, Target, load_plan, missing_source_problem
 from promptwire.sources.data import SYNTAXES
 from promptwire.sources.disk import Disk
 from promptwire.text.display import short_path
@@ -70,7 +70,7 @@ def open_project(workspace: Workspace | None = None, profile: str | None = None)
         config = require_config(here)
         profile = profile and _find_profile(here, config, profile)
         workspace = Disk(config.folder)
-    plan = configured_plan(workspace, profile)
+    plan = load_plan(workspace, profile)
     assert plan is not None
     if plan.profile_error:
         raise plan.profile_error

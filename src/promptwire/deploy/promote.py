@@ -19,7 +19,7 @@ from promptwire.plan.overlay import Overlay, after_deploy
 from promptwire.plan.pairings import is_within
 from promptwire.plan.provenance import expiry, provenance_path, read_promotions
 from promptwire.plan.rendering import PROSE_SUFFIXES, suffix_of
-from promptwire.plan.targets import Plan, configured_plan
+from promptwire.plan.targets import Plan, load_plan
 from promptwire.text.fold import fold
 from promptwire.text.secrets import mask
 from promptwire.text.tokens import count
@@ -52,7 +52,7 @@ def promote(workspace: Workspace, fact: Fact, path: str, today: date) -> Promote
     text = " ".join(fact.text.split())
     expires = expiry(fact.duration, today)
     _check(fact, text, expires, today)
-    plan = configured_plan(workspace)
+    plan = load_plan(workspace)
     path = _source_of(workspace, plan, path)
     file = workspace.file(path) or File(path, b"")
     if file.problem or "\ufffd" in file.text or suffix_of(path) not in PROSE_SUFFIXES or os.path.isdir(path):
@@ -121,7 +121,7 @@ def _layer(workspace: Workspace, path: str) -> tuple[Loads | None, bool, bool]:
 
     It may be where no harness is known, as a program's own system prompt is, and where it has a standing file's name.
     """
-    plan = configured_plan(workspace)
+    plan = load_plan(workspace)
     targets = [target for target in plan.targets if path in target.sources] if plan else []
     for problem in (problem for target in targets for problem in target.problems):
         raise problem.error(workspace.setting)

@@ -34,7 +34,8 @@ def faults(project: Project, cause: Cause) -> Iterator[Fault]:
                 continue
             if reader.evidence != "implied":
                 certain.add(entry.path)
-                yield from (Fault(reader, document, group) for group in _by_reason(entry, losses))
+                is_mild = bool(document.harnesses) and not reads(entry)  # another harness does get it
+                yield from (Fault(reader, document, group, is_mild) for group in _by_reason(entry, losses))
             elif _holds_in_doubt(project, entry, cause):
                 implied.setdefault(entry.path, []).extend(
                     Fault(reader, document, g) for g in _by_reason(entry, losses)[:1]
@@ -60,7 +61,9 @@ def _is_fault(project: Project, reader: Reader, entry: Entry, document: Document
         return False  # its skill has the finding
     if cause not in ("not-discovered", "shadowed") or reads(entry):
         return True
-    if document.harnesses or _says_nothing_new(project, document):
+    if document.harnesses:
+        return _is_missed_by(project, reader, entry, document, cause)
+    if _says_nothing_new(project, document):
         return False
     if entry.foreign and not document.rendered:
         return reader.evidence == "asked" and project.holds(entry.path)
@@ -69,6 +72,20 @@ def _is_fault(project: Project, reader: Reader, entry: Entry, document: Document
     if cause == "shadowed" and entry.kind == "skill":
         return True
     return not is_cargo(project, document) and not (cause == "shadowed" and _serves_another(project, entry))
+
+
+def _is_missed_by(project: Project, reader: Reader, entry: Entry, document: Document, cause: Cause) -> bool:
+    """Another harness reads the file. It is still a loss for this one, unless it gets the same text elsewhere."""
+    is_wanted = reader.evidence == "asked" or (cause, entry.kind) in (
+        ("shadowed", "standing"),
+        ("not-discovered", "rule"),
+    )
+    if reader.evidence == "implied" or not is_wanted or document.rendered or not project.holds(entry.path):
+        return False
+    files = (project.workspace.file(each.path) for each in reader.entries if reads(each) and each.kind != "skill-file")
+    return not _only_points(project, document) and not any(
+        file and document.text.strip() in file.text for file in files
+    )
 
 
 def _serves_another(project: Project, entry: Entry) -> bool:
@@ -108,8 +125,10 @@ def _says_nothing_new(project: Project, document: Document) -> bool:
     """Whether a file is empty, only points to a file that is read, or is a copy of one."""
     if document.file.problem:
         return False
-    if document.text.strip() in project.read_texts:
-        return True
+    return document.text.strip() in project.read_texts or _only_points(project, document)
+
+
+def _only_points(project: Project, document: Document) -> bool:
     lines = [line for line in document.text[:2000].splitlines() if line.strip() and not line.startswith("#")]
     names = project.read_standing_names
     return len(lines) <= 2 and all(len(line) < 200 and any(name in line for name in names) for line in lines)

@@ -1,14 +1,10 @@
-"""A rule, what its check yields, and what the user is given."""
+"""What a rule's check yields, and what the user is given."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
 from promptwire.model.passage import Place
-
-if TYPE_CHECKING:
-    from promptwire.lint.project import Project
 
 Severity = Literal["error", "warning"]
 
@@ -24,17 +20,6 @@ class Hit(Struct, frozen=True):
     via: str | None = None  # the deployed copy that the harness reads
     lost: tuple[tuple[int, int], ...] = ()  # the first and last line of each stretch that does not arrive
     severity: Severity | None = None  # if not the rule's own
-
-
-class Rule(Struct, frozen=True):
-    name: str
-    severity: Severity
-    summary: str
-    explanation: str  # Markdown: `--explain` prints it, and docs/lint.md holds it
-    check: "Callable[[Project], Iterable[Hit]]"
-
-    def page(self) -> str:
-        return f"### {self.name}\n\n{self.severity.capitalize()}. {self.summary}\n\n{self.explanation}"
 
 
 class Finding(Struct, frozen=True):

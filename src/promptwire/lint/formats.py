@@ -28,13 +28,13 @@ def _location(path: str, root: str, **region: int) -> dict[str, Any]:
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
 
-def _result(finding: Finding, root: str) -> dict[str, Any]:
+def _result(finding: Finding, rules: list[str], root: str) -> dict[str, Any]:
     text = f"{finding.message}. Fix: {finding.fix}".translate(_IN_SARIF)
     region = {"startLine": finding.line, "startColumn": finding.column, "endLine": finding.end_line}
     related = enumerate(finding.related)
     return {
         "ruleId": finding.rule,
-        "ruleIndex": list(RULES).index(finding.rule),
+        "ruleIndex": rules.index(finding.rule),
         "level": finding.severity,
         "message": {"text": text},
         "locations": [_location(finding.path, root, **region)],
@@ -43,8 +43,6 @@ def _result(finding: Finding, root: str) -> dict[str, Any]:
 
 
 def sarif(report: Report, root: str) -> dict[str, Any]:
-    from importlib.metadata import version
-
     rules = [
         {
             "id": rule.name,
@@ -54,13 +52,19 @@ def sarif(report: Report, root: str) -> dict[str, Any]:
         }
         for rule in RULES.values()
     ]
-    notes = [{"level": "note", "message": {"text": note}} for note in report.notes]
+    return sarif_of(report.findings, rules, report.notes, root)
+
+
+def sarif_of(findings: list[Finding], rules: list[dict[str, Any]], remarks: list[str], root: str) -> dict[str, Any]:
+    from importlib.metadata import version
+
+    notes = [{"level": "note", "message": {"text": note}} for note in remarks]
     run = {
         "tool": {"driver": {"name": "promptwire", "version": version("promptwire"), "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
         "originalUriBaseIds": {"ROOT": {"uri": PurePath(root).as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, root) for finding in report.findings],
+        "results": [_result(finding, [rule["id"] for rule in rules], root) for finding in findings],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 

@@ -25,6 +25,7 @@ class Project:
         self.documents: list[Document] = []  # those whose wording is judged, always-on ones first
         self.code: list[str] = []  # paths
         self.notes: list[str] = []
+        self.judge = ""  # a command that asks the user's own model
 
     @cached_property
     def always_on(self) -> list[Document]:

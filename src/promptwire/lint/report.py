@@ -1,15 +1,17 @@
 """Runs the rules over a workspace, and turns their hits into findings."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
 from promptwire.lint.faults import faults, is_cargo
-from promptwire.lint.finding import Finding, Hit, Report, Rule
+from promptwire.lint.finding import Finding, Hit, Report
 from promptwire.lint.gather import gather
 from promptwire.lint.losses import is_by_default
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.lint.rules import RULES
 from promptwire.lint.switches import Switches
 from promptwire.lint.traffic import Traffic
@@ -28,9 +30,11 @@ def lint(
     harnesses: Sequence[str] = (),
     history: History | None = None,
     rules: Collection[str] = RULES,
+    judge: str = "",
 ) -> Report:
     """The whole project is read, since files bear on one another; `paths` choose whose findings are given."""
     project = gather(disk, harnesses, Traffic(history), [path for path in paths if disk.file(path)])
+    project.judge = judge
     switches = Switches(disk, project.plan.config if project.plan else None, RULES)
     chosen = _chooser(paths)
     findings: dict[tuple[str, str, int, str], Finding] = {}
@@ -125,4 +129,18 @@ def merged(reports: Sequence[Report]) -> Report:
         requests=sum(report.requests for report in reports),
         ignored=sum(report.ignored for report in reports),
         notes=list(dict.fromkeys(note for report in reports for note in report.notes)),
+    )
+
+
+def newer_than(report: Report, base: Report) -> Report:
+    """Without the findings that `base` has too. A line's number may have changed."""
+
+    def key(finding: Finding) -> tuple[str, ...]:
+        return finding.rule, finding.path, finding.excerpt, re.sub(r"[\d,]+", "", finding.message)
+
+    old = set(map(key, base.findings))
+    new = [finding for finding in report.findings if key(finding) not in old]
+    known = len(report.findings) - len(new)
+    return replace(
+        report, findings=new, notes=report.notes + [f"the base has {plural(known, 'more finding')}"] * bool(known)
     )

@@ -67,6 +67,7 @@ class Traffic:
     def __init__(self, history: History | None) -> None:
         self.notes: list[str] = []
         self._seen: list[_Seen] = []
+        self._replies: dict[int, str] = {}
         folded: dict[str, str] = {}
         snapshots: dict[int, Snapshot] = {}
         try:
@@ -79,6 +80,8 @@ class Traffic:
                 request = history.request(record.id)
                 if not request.gaps:
                     self._seen.append(_Seen(record, request, snapshots[record.snapshot], folded))
+                    if (reply := history.reply(record.id)) and not record.stand_in:
+                        self._replies[record.id] = reply.text
         except PromptwireError as error:
             self.notes.append(f"some recorded requests were not used: {error}")
 
@@ -118,6 +121,13 @@ class Traffic:
         seen = self._of(document)
         probes = self._body(document) if seen else []
         return (sum(_holds(each.given, probes) for each in seen), len(seen)) if seen and probes else None
+
+    def replies_without(self, document: Document) -> list[tuple[int, str]]:
+        """What the model said, by request, when it had no part of the body."""
+        seen = [each for each in self._of(document) if self._replies.get(each.record.id)]
+        probes = self._body(document) if seen else []
+        lacking = (each for each in seen if probes and not any(_holds(each.given, [probe]) for probe in probes))
+        return [(each.record.id, self._replies[each.record.id]) for each in lacking]
 
     def always_instructs(self, document: Document) -> bool:
         seen = self._of(document)

@@ -1,6 +1,6 @@
 """Recorded traffic, as the code that explains it sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from promptwire.model.receipt import Checkpoint, Receipt
 from promptwire.model.request import Exchange, Reply, Request, Usage
 from promptwire.model.workspace import Snapshot
 
+Via = Literal["proxy", "import", "transcript"]
 AgentKind = Literal["main", "sub-agent", "side"]
 
 
@@ -34,6 +35,26 @@ class Record(Struct, frozen=True):
     stand_in: bool = False
     imported: bool = False
     dated: bool = True  # False when an import gave no time, so that `time` is when it was imported
+    via: Via = "proxy"
+
+    @property
+    def weight(self) -> int:
+        """How many requests it stands for."""
+        return 1
+
+
+class Cohort(Record, frozen=True):
+    """An example of many requests that are alike."""
+
+    size: int = 1
+
+    @property
+    def weight(self) -> int:
+        return self.size
+
+
+def weight_of(records: Iterable[Record]) -> int:
+    return sum(record.weight for record in records)
 
 
 class History(Protocol):

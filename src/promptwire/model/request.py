@@ -54,6 +54,7 @@ class Request(Struct, frozen=True, dict=True):
     metadata: dict[str, str] = {}  # the caller's own labels, flattened
     reply_schema: dict[str, Any] | None = None  # set when the reply must be JSON; empty for any object
     gaps: tuple[str, ...] = ()  # why this may not be all that the model saw; any gap makes an absence `unknown`
+    without_tools: bool = False  # its tool definitions are not known
     generates: bool = True  # False when it only gives the server text to hold: a new cache, a warm-up
 
     @cached_property
@@ -118,3 +119,6 @@ class Exchange(Struct, frozen=True):
     failure: str = ""  # how the exchange broke off, if it did
     gaps: tuple[str, ...] = ()  # known incompleteness that the body does not show
     removals: tuple[Removal, ...] = ()
+    without_tools: bool = False  # rebuilt from a transcript that leaves out tool definitions
+    release: str = ""  # the commit or version that served it, as its trace says
+    receipt: str = ""  # as the library marked it on the span

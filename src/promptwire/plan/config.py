@@ -18,6 +18,7 @@ CONFIG_NAME = "promptwire.toml"
 
 Loads = Literal["always", "on-trigger", "data"]
 
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}|\$(\w+)")
 _SETTINGS = ("harness", "profile")
 
 
@@ -34,6 +35,7 @@ class Rule(Struct, frozen=True):
     loads: Loads | None = None
     template: bool = True
     exclude: tuple[str, ...] = ()
+    separator: str | None = None  # between joined sources, in place of a blank line
     variables: dict[str, str] = {}  # those in `target`, with their values
 
 
@@ -52,6 +54,7 @@ class Config(Struct, frozen=True):
     tests: tuple[PromptTest, ...] = ()
     lint: dict[str, Any] = {}
     prices: dict[str, Any] = {}
+    placeholders: dict[str, str] = {}  # a profile's key, for each name that is spelt otherwise there
     pointer: str | None = None  # the file that names the profile
 
     @property
@@ -85,10 +88,15 @@ def load_config(workspace: Workspace) -> Config | None:
         raise PromptwireError(f"{shown} cannot be read: {file.problem}", "check the file and its permissions")
     data = read_data(shown, file.text)
     top, folder = Table(shown, data, data.value), os.path.dirname(file.path)
-    top.allow(*_SETTINGS, "deploy", "budget", "test", "lint", "prices")
+    top.allow(*_SETTINGS, "deploy", "budget", "test", "lint", "prices", "placeholders")
     budget = top.table("budget")
     budget.allow("always_on_tokens", above=_SETTINGS)
-    profile = top.get("profile", str)
+    profile, pointer, names = top.get("profile", str), None, top.table("placeholders")
+    if profile and (found := re.search(r"\$\(cat ([^)]+)\)", profile)):
+        pointing = workspace.file(pointer := workspace.locate(found[1].strip(), folder))
+        if pointing is None or not pointing.text.strip():
+            raise top.error(f"{found[1]} is missing or empty", "write the name of a profile in it", "profile")
+        profile = profile.replace(found[0], pointing.text.strip())
     return Config(
         path=file.path,
         top=top,
@@ -99,6 +107,8 @@ def load_config(workspace: Workspace) -> Config | None:
         tests=read_tests(top, workspace, folder, _SETTINGS),
         lint=top.table("lint").value,
         prices=top.table("prices").value,
+        placeholders={name: names.require(name, str) for name in names.value},
+        pointer=pointer,
     )
 
 
@@ -121,14 +131,16 @@ def _path(table: Table, key: str, written: str, workspace: Workspace, folder: st
         raise table.error(f"`{key}` holds a control character", "write the path with / and not with \\", key)
     # A config saved on Windows must mean the same here.
     path = re.sub(r"^(\$HOME|\$\{HOME\}|%USERPROFILE%)(?=/|$)", "~", written.replace("\\", "/"))
+    # A variable that is not set stays as it is, and is refused below.
+    path = _VARIABLE.sub(lambda found: workspace.variable(found[1] or found[3]) or found[2] or found[0], path)
     if found := re.search(r"\$\{?\w+\}?|%\w+%|\{\{.*?\}\}|^~[^/]+", path):
-        fix = "write the path out; `~/` is the home folder"
+        fix = "set the variable, write it as ${NAME:-default}, or write the path out; `~/` is the home folder"
         raise table.error(f"`{key}` holds {found[0]}, which is not expanded in a path", fix, key)
     return workspace.locate(path, folder)
 
 
 def _rule(table: Table, workspace: Workspace, folder: str) -> Rule:
-    table.allow("source", "target", "loads", "template", "exclude", above=_SETTINGS)
+    table.allow("source", "target", "loads", "template", "exclude", "separator", above=_SETTINGS)
     sources, target = table.texts("source"), table.require("target", str)
     if not sources:
         raise table.error("this rule has no `source`", "name a file, a folder, or a list of files to join", "source")
@@ -143,4 +155,6 @@ def _rule(table: Table, workspace: Workspace, folder: str) -> Rule:
         loads=cast(Loads | None, table.choice("loads", ("always", "on-trigger", "data"))),
         template=table.get("template", bool) is not False,
         exclude=tuple(table.texts("exclude")),
+        separator="" if table.value.get("separator") == "" else table.get("separator", str),
+        variables={name: workspace.variable(name) or "" for name in re.findall(r"\$\{?(?!HOME\b)(\w+)", target)},
     )

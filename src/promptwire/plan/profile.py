@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -34,7 +34,8 @@ def _folded(name: str) -> str:
 class Profile:
     """`vessel.name` and `VESSEL_NAME` are one name, whichever way the file nests or spells its keys."""
 
-    def __init__(self, path: str, text: str, shown: str | None = None) -> None:
+    def __init__(self, path: str, text: str, shown: str | None = None, placeholders: Mapping[str, str] = {}) -> None:
+        self._placeholders = placeholders
         self.path = path
         self._text = text
         self._shown = shown or path
@@ -59,6 +60,7 @@ class Profile:
 
     def get(self, name: str) -> ProfileValue | None:
         """Raises PromptwireError if the name could mean two different values."""
+        name = self._placeholders.get(name, name)
         if name not in self._found:
             group = self._entries.get(_folded(name), [])
             exact = [entry for entry in group if _dotted(entry[0]) == name]
@@ -134,4 +136,4 @@ def load_profile(workspace: Workspace, config: Config, path: str | None = None) 
         raise PromptwireError(f"the profile {shown} does not exist", f"{fix}; {hint}" if hint else fix)
     if file.problem:
         raise PromptwireError(f"the profile {shown} cannot be read: {file.problem}", "check it and its permissions")
-    return Profile(path, file.text, shown)
+    return Profile(path, file.text, shown, config.placeholders)

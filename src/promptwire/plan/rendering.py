@@ -46,7 +46,12 @@ def _is_text(file: File, suffix: str) -> bool:
 
 
 def render(
-    sources: Sequence[File], target: str, profile: Profile | None, template: bool = True, in_folder: bool = False
+    sources: Sequence[File],
+    target: str,
+    profile: Profile | None,
+    template: bool = True,
+    in_folder: bool = False,
+    separator: str | None = None,
 ) -> Rendering:
     """Values are escaped for the target's format. A file with nothing to fill keeps its bytes; any other is UTF-8."""
     suffix = format_of(target, sources[0].path)
@@ -63,7 +68,9 @@ def render(
     passages = [
         _fill(file, suffix, profile, in_folder, problems) if template else _as_written(file) for file in sources
     ]
-    passage = _join(passages)
+    if len(sources) > 1 and suffix in PROSE_SUFFIXES and syntax_of(first.path) == "yaml":
+        passages[0] = _fenced(_fill(first, ".yaml", profile, in_folder, []) if template else passages[0])
+    passage = _join(passages, separator)
     # No harness reads a prompt in UTF-16, which is what some Windows tools save.
     wide = template and suffix in PROSE_SUFFIXES and first.encoding.startswith(("utf-16", "utf-32"))
     if not problems and len(sources) == 1 and passage.text == first.text and not wide:
@@ -152,13 +159,25 @@ def _spell(
     return header + text[body:], spellings + [escaping.spell_in_markdown(text, *pair) for pair in pairs[count:]]
 
 
-def _join(passages: list[Passage]) -> Passage:
-    """One after another, with a blank line between."""
+def _fenced(header: Passage) -> Passage:
+    """YAML that is joined to a body is its front matter."""
+    text = header.text.removesuffix("\n") + "\n"
+    opening = "" if text.startswith("---") else "---\n"
+    closing = "" if text.rstrip().endswith("\n---") else "---\n"
+    shift = len(opening)
+    pieces = (Piece(old.start + shift, old.end + shift, old.path, old.line, old.value) for old in header.pieces)
+    return Passage(opening + text + closing, tuple(pieces))
+
+
+def _join(passages: list[Passage], separator: str | None) -> Passage:
+    """One after another, by default with a blank line between."""
     if len(passages) == 1:
         return passages[0]
     text, pieces = "", []
     for passage in passages:
-        if text and passage.text:
+        if text and separator is not None:
+            text += separator
+        elif text and passage.text:
             newline = "\r\n" if "\r\n" in text[-4000:] else "\n"
             text += newline * (0 if text.endswith(newline * 2) else 1 if text.endswith("\n") else 2)
         shift = len(text)

@@ -63,11 +63,7 @@ class Plan(Struct, frozen=True):
         return f"run `promptwire deploy{' --force' if target.state == 'unmanaged' else ''}` to render {sources} there"
 
 
-def load_plan(workspace: Workspace) -> Plan | None:
-    return configured_plan(workspace)
-
-
-def configured_plan(workspace: Workspace, profile_path: str | None = None) -> Plan | None:
+def load_plan(workspace: Workspace, profile_path: str | None = None) -> Plan | None:
     """None without a config. Raises PromptwireError only if the config or the deploy state cannot be read."""
     config = load_config(workspace)
     if config is None:
@@ -83,7 +79,7 @@ def configured_plan(workspace: Workspace, profile_path: str | None = None) -> Pl
     targets = []
     for path, pairing in pairings.by_target.items():
         rule, actual, deployed = pairing.rule, workspace.file(path), state.targets.get(path)
-        result = render(pairing.sources, path, profile, rule.template, pairing.in_folder)
+        result = render(pairing.sources, path, profile, rule.template, pairing.in_folder, rule.separator)
         problems = result.problems
         if problems and profile_error:
             problems = (Problem(problems[0].place, profile_error.problem, profile_error.fix, problems[0].name),)

@@ -280,5 +280,5 @@ def error_body(message: str) -> bytes:
 
 
 def refusal(status: int, message: str, with_body: bool = True) -> bytes:
-    body = error_body(message)
+    body = error_body(message) if status >= 400 else b"{}"
     return own_head(status, "application/json", len(body)).encode() + (body if with_body else b"")

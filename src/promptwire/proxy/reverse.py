@@ -10,6 +10,7 @@ from promptwire.proxy.origins import Origin
 from promptwire.proxy.streams import Stream
 
 TOKEN_VARIABLE = "PROMPTWIRE_TOKEN"
+HEALTH_PATH = "/_promptwire/health"
 TOKEN_HEADER = b"x-promptwire-token"
 
 
@@ -34,6 +35,8 @@ class ReverseDoor:
         self._origin = origin
         self._base_path = base_path
         self._token = token.encode()
+        self.serving = 0  # requests that are not yet answered in full
+        self.is_draining = False
 
     async def __call__(self, client: Stream, backend: Backend) -> None:
         requests = Reader(client)
@@ -43,6 +46,10 @@ class ReverseDoor:
     async def _serve(self, head: Head, requests: Reader, backend: Backend) -> bool:
         if not head.target.startswith("/"):
             return await refuse(head, requests, 400, "this is a base URL; for a proxy, use `promptwire run`")
+        if head.target == HEALTH_PATH and not self.is_draining:
+            return await refuse(head, requests, 200, "ready")
+        if self.is_draining:
+            return await refuse(head, requests, 503, "this proxy is stopping")
         if not self._admit(head):
             message = f"put the token first in the base URL's path, or in the header {TOKEN_HEADER.decode()}"
             return await refuse(head, requests, 401, message)
@@ -52,7 +59,11 @@ class ReverseDoor:
         # An AWS signature covers the Host header.
         if not head.get(b"authorization").startswith("AWS4-"):
             head.set_host(str(self._origin))
-        return await backend.serve(self._origin, head, requests)
+        self.serving += 1
+        try:
+            return await backend.serve(self._origin, head, requests)
+        finally:
+            self.serving -= 1
 
     def _admit(self, head: Head) -> bool:
         """Also takes the token out of the request."""

@@ -5,12 +5,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import msgspec
 
 from promptwire.model.errors import PromptwireError
 from promptwire.model.history import History, Record
 from promptwire.model.outline import outline
+from promptwire.model.receipt import Note
 from promptwire.model.verdict import Span
 from promptwire.record.masking import Masker
 from promptwire.store.store import DamagedRecord
@@ -75,6 +77,17 @@ class Requests:
     def __init__(self, history: History, masker: Masker) -> None:
         self._history = history
         self._masker = masker
+        self._written: set[Note] = set()
+        self._checkpoints = lru_cache(maxsize=4)(history.checkpoints)
+
+    def _notes(self, record: Record) -> Row:
+        """Each goes with the first request that it bears on."""
+        passed = (point for point in self._checkpoints(record.run) if point.time <= record.time)
+        found: list[Note] = [*self._history.receipts(record.id), *passed]
+        notes = [note for note in found if note not in self._written]
+        self._written.update(notes)
+        root = self._history.snapshot(record.snapshot).setting.root if notes else ""
+        return {"notes": msgspec.to_builtins(list(map(self._masker.note, notes))), "root": root} if notes else {}
 
     def __call__(self, record: Record) -> Iterator[Row]:
         masker = self._masker
@@ -95,6 +108,8 @@ class Requests:
             "failure": exchange.failure,
             "gaps": exchange.gaps,
             **({"removals": msgspec.to_builtins(exchange.removals)} if exchange.removals else {}),
+            **{name: value for name in ("release", "receipt") if (value := getattr(exchange, name))},
+            **self._notes(record),
         }
 
 

@@ -167,7 +167,7 @@ class Masker:
 
     def exchange(self, exchange: Exchange) -> Exchange:
         body, reply_body = self.body(exchange.body), exchange.reply_body
-        labels = ("method", "host", "path", "reply_type", "failure")
+        labels = ("method", "host", "path", "reply_type", "failure", "release")
         return replace(
             exchange,
             body=body,

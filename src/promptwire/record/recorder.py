@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from promptwire.harnesses import registry
 from promptwire.harnesses.base import Harness, Identity
 from promptwire.model.errors import PromptwireError
-from promptwire.model.history import Record
+from promptwire.model.history import Record, Via
 from promptwire.model.outline import outline
 from promptwire.model.receipt import Note, Receipt
 from promptwire.model.request import Block, Exchange, Request
@@ -24,10 +24,12 @@ from promptwire.plan.config import load_config
 from promptwire.record.conversations import Conversations
 from promptwire.record.local_servers import LocalServers, is_local
 from promptwire.record.masking import Masker
+from promptwire.record.releases import Releases
 from promptwire.record.snapshots.callers import Callers, Connection
 from promptwire.record.snapshots.watcher import Watcher
 from promptwire.record.threads import echo_of
 from promptwire.sources.disk import Disk, find_setting
+from promptwire.sources.git import Revision
 from promptwire.sources.processes import Program, listening_ports
 from promptwire.store.rows import Links
 from promptwire.store.store import Store
@@ -76,9 +78,11 @@ class Recorder:
         workspace: Callable[[], Disk] | None = None,
         overrides: bool = False,
         command: Sequence[str] = (),
+        via: Via = "proxy",
     ) -> None:
         self._store = store
-        self._imported = imported
+        self._via: Via = "import" if imported else via
+        self._imported = self._via != "proxy"
         cwd = os.path.abspath(cwd or os.getcwd())
         self._cwd, self._command = cwd, tuple(command)
         self._environment, self._workspace = environment, workspace
@@ -88,7 +92,8 @@ class Recorder:
         self._settings: dict[str, Setting] = {}
         self._masker = Masker()
         self._masker.learn_variables(os.environ if environment is None else environment)
-        self._watchers: dict[tuple[str, str | None, bool], Watcher] = {}
+        self._watchers: dict[tuple[str, str | None, bool, str], Watcher] = {}
+        self._releases = Releases(cwd)
         self._detected: set[Harness] = set()
         self._last_outline: tuple[tuple[Block, ...], list[int]] = (), []
         self._last_detected: tuple[list[int], dict[str, str], Harness | None] = [], {}, None
@@ -99,7 +104,9 @@ class Recorder:
         self.run = store.begin_run()
         self._conversations = Conversations(store, self.run)
 
-    def _new_disk(self, folder: str) -> Disk:
+    def _new_disk(self, folder: str, commit: str = "") -> Disk:
+        if commit:
+            return Revision(commit, folder, self._environment)
         disk = self._workspace() if self._workspace else Disk(folder, self._environment)
         if self._command:
             disk.command, disk.started_in = self._command, self._cwd
@@ -114,18 +121,20 @@ class Recorder:
     def receive(self, exchange: Exchange, connection: Connection | None = None) -> Arrival:
         """Read a request whose reply is still to come, and the files as they are now. Give the result to `add`."""
         self._masker.learn_credentials(exchange)
+        exchange = replace(exchange, release="") if self._workspace else self._releases.vetted(exchange)
         loaded = load(exchange.body)
         scrubbed = scrub(exchange, loaded)
         request = parse_request(scrubbed, loaded)
         keys = self._outline(request.blocks)
-        detected = self._detect(request, keys)
+        detected = self._named if self._via == "transcript" else self._detect(request, keys)
         harness = self._named if self._overrides else detected or self._named
         identity = _identity(harness, request, detected is not None)
         folder = self._cwd if self._imported else self._callers.folder(request, keys, connection)
         if folder not in self._settings:
             self._settings[folder] = find_setting(folder, self._environment)
         self._masker.learn_project(self._settings[folder])
-        watcher, sent = self._watcher(folder, harness, detected is not None), None if self._imported else exchange.time
+        watcher = self._watcher(folder, harness, detected is not None, self._releases.commit(exchange.release))
+        sent = None if self._imported else exchange.time
         snapshot = watcher.snapshot(request, keys, sent, identity, partial(self._callers.program, connection))
 
         # Only now, since the files may have shown which values are secret.
@@ -189,7 +198,7 @@ class Recorder:
 
         Raises PromptwireError if the store cannot take it. The recorder can be used again after that.
         """
-        mark = _mark(fingerprint)
+        mark = fingerprint_of(fingerprint)
         if mark and self._store.has_fingerprint(mark):
             return None
         reserved = arrival.id if arrival else 0
@@ -229,17 +238,20 @@ class Recorder:
             snapshot=arrival.snapshot,
             format=request.format,
             host=exchange.host,
-            question=_question(request, harness, self._one_turn_texts) or (follows.question if follows else ""),
+            question=question_of(request, harness, self._one_turn_texts) or (follows.question if follows else ""),
             user=request.user[:200],
             usage=usage,
             status=exchange.status,
             stand_in=exchange.stand_in,
             imported=self._imported,
             dated=dated,
+            via=self._via,
         )
         first, second = [*held.names(request, reply), None, None][:2]
         links = Links(placing.session, echo_of(reply), request.continues or None, first, second, mark)
-        whole = not request.continues and not request.gaps and with_removals(request, exchange) is request
+        whole = (
+            not (request.continues or request.gaps or exchange.receipt) and with_removals(request, exchange) is request
+        )
         stored = self._store.add(record, links, exchange, keys if whole else (), placing.like)
         if stored is None:
             return None
@@ -247,16 +259,18 @@ class Recorder:
         self._conversations.advance(placing, stored, request, reply, bool(exchange.failure or (reply and reply.error)))
         return stored.id
 
-    def _watcher(self, folder: str, harness: Harness | None, detected: bool) -> Watcher:
+    def _watcher(self, folder: str, harness: Harness | None, detected: bool, commit: str) -> Watcher:
         if harness and detected:
             self._detected.add(harness)
         # A harness's side calls seldom show whose they are, and are no reason to read the project's code.
         code = harness not in self._detected
-        key = folder, harness.name if harness else None, code
+        key = folder, harness.name if harness else None, code, commit
         if key not in self._watchers:
             if len(self._watchers) >= _MOST_WATCHERS:
                 del self._watchers[next(iter(self._watchers))]
-            self._watchers[key] = Watcher(self._store, self._masker, partial(self._new_disk, folder), harness, code)
+            self._watchers[key] = Watcher(
+                self._store, self._masker, partial(self._new_disk, folder, commit), harness, code
+            )
         return self._watchers[key]
 
     def add_notes(self, notes: Iterable[Note]) -> None:
@@ -276,7 +290,7 @@ def _last_said(request: Request) -> str:
     return next((block.text[-200:] for block in reversed(request.blocks) if block.role in ("user", "tool")), "")
 
 
-def _mark(fingerprint: bytes | str | None) -> bytes | None:
+def fingerprint_of(fingerprint: bytes | str | None) -> bytes | None:
     if fingerprint is None:
         return None
     return sha256(fingerprint.encode() if isinstance(fingerprint, str) else fingerprint).digest()[:16]
@@ -288,7 +302,7 @@ def _identity(harness: Harness | None, request: Request, detected: bool) -> Iden
     return identity if detected or identity != Identity() else None
 
 
-def _question(request: Request, harness: Harness | None, injected: Container[str]) -> str:
+def question_of(request: Request, harness: Harness | None, injected: Container[str] = ()) -> str:
     asked = harness.question(request) if harness else None
     if asked is None:
         typed = (block.text for block in reversed(request.blocks) if block.role == "user" and block.kind == "text")

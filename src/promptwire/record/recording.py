@@ -41,6 +41,7 @@ class Recording:
 
     launch: Launch  # how to start a program that is to be recorded
     authority: "Authority | None" = None
+    door: ReverseDoor  # of `proxy`
 
     def __init__(self, options: RunOptions, url: str, folder: str, tap: Tap, writer: Writer) -> None:
         self.url = url
@@ -167,6 +168,7 @@ def proxying(upstream: str, host: str, port: int, token: str, options: RunOption
             fix = f"set {TOKEN_VARIABLE} to a long random word, or leave out --host"
             raise PromptwireError(f"other machines can reach {host}, so it needs a token", fix)
         with _started(options, listener) as (live, backends):
+            live.door = door
             allow_more_sockets()
             live.flush()
             live.server.listen(listener, door, backends)
@@ -205,6 +207,8 @@ def _started(
             folder=_writer_folder(folder),
             live=options.on_problem is not None,
             command=tuple(command),
+            share=options.share,
+            max_bytes=options.max_bytes,
         )
         tap = Tap(options.on_problem)
         tap.writer = writer = Writer(job, tap.report)

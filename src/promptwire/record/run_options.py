@@ -22,6 +22,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     cwd: str = field(default_factory=os.getcwd)
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
     store: str | None = None  # the store's folder; by default the project's
+    share: float = 1  # of conversations, that are recorded
+    max_bytes: int | None = None  # the oldest requests go when the store is larger
     capture: bool = False  # the child gets no input, its output goes into the result, and it leaves nothing running
     timeout: float | None = None  # seconds, after which a captured child is killed
     stop: Event | None = None  # kills a captured child when it is set, from any thread

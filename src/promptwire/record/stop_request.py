@@ -8,8 +8,10 @@ from types import FrameType
 
 
 @contextlib.contextmanager
-def stop_request() -> Iterator[Callable[[], None]]:
-    """For a proxy with no child: a function that returns at Ctrl-C or SIGTERM. A third signal does not wait."""
+def stop_request() -> Iterator[Callable[..., None]]:
+    """For a proxy with no child: a function that returns at Ctrl-C or SIGTERM, or once `done()`.
+
+    A third signal does not wait."""
     heard: SimpleQueue[int] = SimpleQueue()  # the one queue that is safe in a signal handler
 
     def hear(number: int, _: FrameType | None) -> None:
@@ -17,11 +19,11 @@ def stop_request() -> Iterator[Callable[[], None]]:
         if heard.qsize() > 1:
             raise KeyboardInterrupt
 
-    def wait() -> None:
-        while True:
+    def wait(done: Callable[[], bool] = bool) -> None:
+        while not done():
             # Windows runs no handler during a wait.
             with contextlib.suppress(Empty):
-                heard.get(timeout=1)
+                heard.get(timeout=0.1)
                 return
 
     before = {number: signal.signal(number, hear) for number in (signal.SIGINT, signal.SIGTERM)}

@@ -42,6 +42,22 @@ class Check:
             each.search(said) for each in self._rejected
         )
 
+    def verdict(self, reply: Reply) -> bool | None:
+        """None for an error, and for a reply with no answer: a tool call shows only what it does hold."""
+        said = _said(reply)
+        if reply.error:
+            return None
+        if reply.text.strip():
+            return self.passes(said)
+        shown = said if self._regex else fold(said)
+        if any(each.search(shown) for each in self._rejected):
+            return False
+        return self.passes(said) if self._expected and said else None
+
+
+def _said(reply: Reply) -> str:
+    return "\n".join(filter(None, [reply.text, *(f"{c.name}({as_text(c.arguments)})" for c in reply.tool_calls)]))
+
 
 class Estimate(Struct, frozen=True):
     calls: int
@@ -112,11 +128,10 @@ def run_trial(
 
 
 def _count(tally: Tally, reply: Reply, check: Check) -> None:
-    if reply.error:
-        tally.errors.append(reply.error)
+    if (passed := check.verdict(reply)) is None:
+        tally.errors.append(reply.error or "it gave no answer in words")
         return
-    said = "\n".join(filter(None, [reply.text, *(f"{c.name}({as_text(c.arguments)})" for c in reply.tool_calls)]))
-    tally.answers.append(Answer(said, check.passes(said)))
+    tally.answers.append(Answer(_said(reply), passed))
     tally.replies += 1
     tally.passed += tally.answers[-1].passed
     tally.rate, tally.interval = tally.passed / tally.replies, chance.interval(tally.passed, tally.replies)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from difflib import SequenceMatcher
 
 from msgspec import Struct
 
@@ -12,6 +13,9 @@ from promptwire.text.fold import fold
 from promptwire.text.phrases import words
 
 MIN_ECHO_WORDS = 6
+ECHO_SHARE = 0.6  # a light rewording changes a word in three; two replies on one subject share under half
+_MOST_SENTENCES = 300
+_SENTENCE_END = r"(?<=[.!?])\s+|(?<=[。！？])"
 
 _RAW_UTC = re.compile(
     r"(?<!\d)\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z\b|[+-]00(?::?00)?\b|\s?(?:UTC|GMT)\b)"
@@ -68,15 +72,25 @@ def raw_utc(reply: str, context: Context) -> Finding | None:
 def echo(reply: str, context: Context) -> Finding | None:
     if not context.prompt:
         return None
-    said, asked = _spoken(reply), _spoken(context.question)
+    sentences, asked = re.split(_SENTENCE_END, reply)[:_MOST_SENTENCES], _spoken(context.question)
+    said = [_spoken(" ".join(sentences[at : at + size])) for size in (1, 2, 3) for at in range(len(sentences))]
     for example in examples(context.prompt):
-        for sentence in (example, *re.split(r"(?<=[.!?])\s+", example)):
+        for sentence in dict.fromkeys((example, *re.split(_SENTENCE_END, example))):
             phrase = _spoken(sentence)
-            if phrase.count(" ") > MIN_ECHO_WORDS and phrase in said and phrase not in asked:
-                message = f'It repeats an example word for word: "{excerpt(sentence, 200)}". Use other words.'
-                return Finding("echo", message)
+            is_new = len(phrase) >= MIN_ECHO_WORDS and not _is_close(phrase, asked)
+            if is_new and any(_is_close(phrase, each) for each in said):
+                return Finding("echo", f'It repeats an example: "{excerpt(sentence, 200)}". Use other words.')
     return None
 
 
-def _spoken(text: str) -> str:
-    return f" {' '.join(words(fold(text).casefold()))} "
+def _is_close(example: list[str], said: list[str]) -> bool:
+    """Whether it has all of the example in a row, or most of its words in order and little else."""
+    least = max(MIN_ECHO_WORDS, ECHO_SHARE * len(example))
+    if sum(map(set(said).__contains__, example)) < least:
+        return False
+    runs = [block.size for block in SequenceMatcher(None, example, said, autojunk=False).get_matching_blocks()]
+    return max(runs) == len(example) or sum(runs) >= max(least, ECHO_SHARE * len(said))
+
+
+def _spoken(text: str) -> list[str]:
+    return words(fold(text).casefold())

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 from promptwire.replies.figures import DAY_WORDS, MONTHS, Meaning, figures, read_moment
 from promptwire.replies.layout import without_layout
+from promptwire.replies.meaning import changed_meaning
 from promptwire.replies.names import lost_names
 from promptwire.replies.units import changed_units
 
@@ -37,6 +38,15 @@ def lost_facts(original: str, rewritten: str, question: str, replaced: Iterable[
     lost += changed_units(original, rewritten)
     lost += lost_names(original, rewritten, _normal(question))
     return list(dict.fromkeys(lost))
+
+
+def changed_facts(original: str, rewritten: str, question: str, replaced: Iterable[str]) -> str | None:
+    """What else the rewrite did to the meaning, in words that follow "the rewrite"."""
+    original, retells_time = _normal(original), False
+    for text in map(_normal, replaced):
+        original, retells_time = original.replace(text, " "), retells_time or read_moment(text) is not None
+    plain = (without_layout(_ADDRESS.sub(" ", text)) for text in (original, _normal(rewritten)))
+    return changed_meaning(next(plain), next(plain), _normal(question), retells_time)
 
 
 def _normal(text: str) -> str:

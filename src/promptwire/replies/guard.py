@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +10,8 @@ from msgspec import Struct
 
 from promptwire.model.errors import PromptwireError
 from promptwire.replies.detectors import Context, Detector, Finding, echo, pattern_detector, raw_utc
-from promptwire.replies.facts import lost_facts
-from promptwire.replies.worksheet import worksheet
+from promptwire.replies.facts import changed_facts, lost_facts
+from promptwire.replies.worksheet import FINDING, is_laid_out, worksheet
 
 BUILT_IN: dict[str, Detector] = {"worksheet": worksheet, "echo": echo, "raw-utc": raw_utc}
 
@@ -59,6 +60,22 @@ class _Case:
     def _detect(self, text: str) -> tuple[Finding, ...]:
         return tuple(filter(None, (detect(text, self._context) for detect in self._detectors)))
 
+    def question_for_judge(self) -> str | None:
+        """None where there is nothing to ask: the reply is plain prose, or worksheets are not looked for."""
+        if worksheet not in self._detectors or not is_laid_out(self.reply):
+            return None
+        return (
+            "Does this reply answer a personal matter with a worksheet (headings, or a list of coping steps) that was "
+            "not asked for? A recipe, a how-to and requested steps do not count. Answer yes or no.\n\n"
+            f"<question>\n{self._context.question}\n</question>\n\n<reply>\n{self.reply}\n</reply>"
+        )
+
+    def heed(self, answer: object) -> None:
+        """Puts a judge's yes or no in place of the built-in detector. Any other answer changes nothing."""
+        if found := re.match(r"(?i)\W*(?:(yes|true)|no|false)\b", str(answer)):
+            verdict = FINDING if found[1] else None
+            self._detectors[self._detectors.index(worksheet)] = lambda text, _: verdict if is_laid_out(text) else None
+
     def request(self) -> str:
         faults = "\n".join(f"- {finding.message}" for finding in self.findings)
         question = f"<question>\n{self._context.question}\n</question>\n\n" if self._context.question else ""
@@ -77,7 +94,7 @@ class _Case:
     def failed(self, error: Exception) -> Guarded:
         return self.stands(f"the rewrite failed: {type(error).__name__}: {error}".removesuffix(": "))
 
-    def judge(self, rewritten: object) -> Guarded:
+    def review(self, rewritten: object) -> Guarded:
         if not isinstance(rewritten, str):
             return self.stands(f"the rewrite failed: it gave a {type(rewritten).__name__}, not text")
         text = rewritten.strip().removeprefix("<reply>").removesuffix("</reply>").strip()
@@ -86,6 +103,8 @@ class _Case:
         replaced = [part for finding in self.findings for part in finding.replaces]
         if lost := lost_facts(self.reply, text, self._context.question, replaced, self._keep):
             return self.stands(f"the rewrite lost {', '.join(lost[:10])}", lost)
+        if changed := changed_facts(self.reply, text, self._context.question, replaced):
+            return self.stands(f"the rewrite {changed}")
         remaining = [finding.detector for finding in self._detect(text)]
         if len(remaining) >= len(self.findings):
             return self.stands(f"the rewrite failed: it still trips {', '.join(remaining)}")
@@ -130,17 +149,23 @@ def guard(
     detectors: Iterable[DetectorChoice] = tuple(BUILT_IN),
     patterns: Iterable[PatternChoice] = (),
     keep: Iterable[str] = (),
+    judge: Callable[[str], object] | None = None,
 ) -> Guarded:
     """Checks a reply, and on a finding calls `rewrite` once with a full request for a model.
 
     `question` is what the person said, and `prompt` the Prompt, Turn or text whose examples must not be echoed.
-    `keep` names phrases that must survive besides names, numbers and dates.
+    `keep` names phrases that must survive besides names, numbers and dates. `judge` is the caller's own model,
+    which is asked whether a laid-out reply is a worksheet.
     """
     from inspect import iscoroutine, iscoroutinefunction
 
-    if iscoroutinefunction(rewrite):
-        raise PromptwireError("guard() was given an async rewrite", "use `await promptwire.aguard(...)`")
+    for name, given in (("rewrite", rewrite), ("judge", judge)):
+        if iscoroutinefunction(given):
+            raise PromptwireError(f"guard() was given an async {name}", "use `await promptwire.aguard(...)`")
     case = _Case(reply, question, prompt, detectors, patterns, keep)
+    if judge and (asked := case.question_for_judge()):
+        with suppress(Exception):  # the built-in detector then decides
+            case.heed(judge(asked))
     if not case.findings or rewrite is None:
         return case.untouched()
     try:
@@ -150,7 +175,7 @@ def guard(
     if iscoroutine(rewritten):
         rewritten.close()
         return case.stands("the rewrite failed: it is async; use `await promptwire.aguard(...)`")
-    return case.judge(rewritten)
+    return case.review(rewritten)
 
 
 async def aguard(
@@ -162,9 +187,14 @@ async def aguard(
     detectors: Iterable[DetectorChoice] = tuple(BUILT_IN),
     patterns: Iterable[PatternChoice] = (),
     keep: Iterable[str] = (),
+    judge: Callable[[str], object] | None = None,
 ) -> Guarded:
     """`guard`, for a rewrite that must be awaited."""
     case = _Case(reply, question, prompt, detectors, patterns, keep)
+    if judge and (asked := case.question_for_judge()):
+        with suppress(Exception):
+            answer = judge(asked)
+            case.heed(await answer if isinstance(answer, Awaitable) else answer)
     if not case.findings or rewrite is None:
         return case.untouched()
     try:
@@ -172,4 +202,4 @@ async def aguard(
         rewritten = await pending if isinstance(pending, Awaitable) else pending
     except Exception as error:
         return case.failed(error)
-    return case.judge(rewritten)
+    return case.review(rewritten)

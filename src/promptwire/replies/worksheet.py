@@ -1,13 +1,22 @@
-"""Worksheet voice: a person brings a trouble, and gets numbered coping steps under headings. English only."""
+"""Worksheet voice: a person tells of a trouble, and gets numbered coping steps under headings.
+
+In any language, it is a laid-out reply with nothing concrete in it, to someone who told more than they asked. In
+English, words of trouble and of comfort count too.
+"""
 
 import re
 
 from promptwire.replies.detectors import Context, Finding, without_code
-from promptwire.replies.layout import LIST_MARK
+from promptwire.replies.layout import LIST_MARK, without_layout
 from promptwire.replies.troubles import comfort, is_personal
+from promptwire.text.phrases import words
 
 MIN_ITEMS = 3
 MIN_HEADINGS = 2
+WORDS_FOR_A_FIGURE = 60  # advice names a figure now and then, such as ten minutes of walking
+FINDING = Finding(
+    "worksheet", "It reads like a worksheet. Answer as one person to another, in plain prose: no list, no headings."
+)
 
 _RUN_IN = re.compile(r"(?<!\S)\(?1[.)] .{3,300}?\s\(?2[.)] .{3,300}?\s\(?3[.)] ")
 _BULLET = re.compile(r"(?m)^[ \t]*+[-*•][ \t]")
@@ -17,6 +26,13 @@ _LABELLED = re.compile(
 _HEADING = re.compile(
     r"(?m)^[ \t]*+(?:#{1,6}[ \t]+\S|\*\*[^*\n]{2,60}\*\*:?[ \t\r]*$|\w[^\n]{1,60}\n[-=]{3,}\r?$"
     r"|[A-Z][\w-]*(?: [\w-]+)?:\r?\n[ \t]*+[-*•] )"
+)
+_BOLD = r"\*\*[^*\n]{2,80}\*\*"
+_TITLED = re.compile(rf"(?m)^[ \t]*+(?:(?:[-*•]|\d{{1,2}}[.)、])[ \t]*+(?:{_BOLD}|[^:：\n]{{2,40}}(?:: |：))|{_BOLD})")
+_CONCRETE = re.compile(r"\d+|`|\b[A-Z]{2,}\b|\b[a-z]+[A-Z]\w*| [>→] |https?://|[½¼¾]")
+# "List", "steps" and "recipe" in other languages.
+_ASKED_ABROAD = (
+    r"list[aey]\b|schritt|anleitung|rezept|étapes|recette|pasos|receta|passos|passaggi|шаг|список|рецепт|步骤|手順|단계"
 )
 
 _FORMS = r"steps?|list|checklist|recipe|instructions|outline|bullets?|bullet points|itinerary|worksheet|schedule|plan"
@@ -34,13 +50,31 @@ _REFUSED = re.compile(rf"(?i)\b(?:no|not|don['’]?t|without|stop|never)\b(?: [\
 
 def worksheet(reply: str, context: Context) -> Finding | None:
     prose = without_code(reply)
-    if _is_laid_out(prose) and not _wants_layout(context.question) and is_personal(prose, context.question):
-        message = "It reads like a worksheet. Answer as one person to another, in plain prose: no list, no headings."
-        return Finding("worksheet", message)
-    return None
+    if not is_laid_out(prose) or _wants_layout(context.question):
+        return None
+    is_advice = _is_sheet(prose) and _is_abstract(reply) and _tells(context.question)
+    return FINDING if is_advice or is_personal(prose, context.question) else None
 
 
-def _is_laid_out(reply: str) -> bool:
+def _is_sheet(reply: str) -> bool:
+    """More than a bare list: its items have titles, or it has sections."""
+    titled, headings = len(_TITLED.findall(reply)), len(_HEADING.findall(reply))
+    items = len(LIST_MARK.findall(reply)) + len(_BULLET.findall(reply))
+    return titled >= MIN_ITEMS or (headings > 0 and items >= MIN_ITEMS)
+
+
+def _is_abstract(reply: str) -> bool:
+    """A recipe or a how-to has quantities, commands, menus or acronyms."""
+    text = without_layout(reply)
+    return len(_CONCRETE.findall(text)) <= (len(words(text)) + WORDS_FOR_A_FIGURE // 2) // WORDS_FOR_A_FIGURE
+
+
+def _tells(question: str) -> bool:
+    """Whether some sentence of it is no question. With none given, the reply alone decides."""
+    return not question.strip() or bool(re.search(r"[.!。！]|[^?？؟\s]\s*\Z", question))
+
+
+def is_laid_out(reply: str) -> bool:
     items = len(LIST_MARK.findall(reply)) + len(_LABELLED.findall(reply))
     headings, bullets = len(_HEADING.findall(reply)), len(_BULLET.findall(reply))
     return (
@@ -53,4 +87,5 @@ def _is_laid_out(reply: str) -> bool:
 
 
 def _wants_layout(question: str) -> bool:
-    return not _REFUSED.search(question) and _ASKED_FOR.search(question) is not None
+    is_asked = _ASKED_FOR.search(question) or re.search(_ASKED_ABROAD, question, re.IGNORECASE)
+    return bool(is_asked) and not _REFUSED.search(question)

@@ -39,21 +39,28 @@ def database_of(path: str) -> str | None:
     return found[1] if path.endswith("]") and (found := _CELL_PATH.fullmatch(path)) else None
 
 
-def read_database(path: str) -> Contents:
-    """Never writes, and leaves no side file. A file that is no SQLite database has no tables."""
+def read_only(path: str) -> "sqlite3.Connection":
+    """Never writes, and leaves no side file."""
     import sqlite3
     from pathlib import Path
 
-    contents = Contents()
     # With no log or journal nobody is writing, and `immutable` keeps SQLite from making a log of its own.
     busy = any(os.path.exists(os.path.realpath(path) + ending) for ending in ("-wal", "-journal"))
     address = f"{Path(path).as_uri()}?{'mode=ro' if busy else 'immutable=1'}"
+    return sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True)
+
+
+def read_database(path: str) -> Contents:
+    """A file that is no SQLite database has no tables."""
+    import sqlite3
+
+    contents = Contents()
     with suppress(OSError):
         if not os.path.isfile(path):
             return contents
         modified = os.path.getmtime(path)
         try:
-            with closing(sqlite3.connect(address, timeout=_LOCK_WAIT_SECONDS, uri=True)) as connection:
+            with closing(read_only(path)) as connection:
                 connection.text_factory = lambda data: data.decode("utf-8", "replace")
                 _read_tables(connection, path, modified, contents)
         except sqlite3.Error as error:

@@ -170,3 +170,10 @@ def checkouts(root: str) -> list[str]:
     """The real paths of the repository's worktrees."""
     lines = (ask_git(root, "worktree", "list", "--porcelain") or "").split("\n")
     return [os.path.realpath(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree ")]
+
+
+def fork_point(ref: str, cwd: str | None = None) -> Revision:
+    """Where the checked-out branch left `ref`, so that later work on `ref` is not taken for a change."""
+    named = Revision(ref, cwd)
+    common = (ask_git(named.setting.root, "merge-base", named.commit, "HEAD") or "").strip()
+    return Revision(common, cwd) if common and common != named.commit else named

@@ -12,6 +12,7 @@ RECORD_COLUMNS = (
     "id, time, model, harness, conversation, agent, kind, tokens, run, snapshot, format, host, question, user, "
     "status, stand_in, imported, dated, prompt, output, cache_read, cache_write"
 )
+VIAS = ("proxy", "import", "transcript")  # the column `imported` holds the index
 LINK_COLUMNS = "session, echo, continues, name, other_name, fingerprint"
 
 
@@ -28,7 +29,7 @@ def to_record(row: Any) -> Record:
     usage = None if row[18] is None else Usage(*row[18:22])
     shared = map(intern, row[4:7])  # a listing may hold 100,000 of these
     head = row[0], row[1], intern(row[2]), row[3] and intern(row[3]), *shared, *row[7:10], *map(intern, row[10:12])
-    fields: Any = (*head, row[12], row[13], usage, row[14], bool(row[15]), bool(row[16]), bool(row[17]))
+    fields: Any = (*head, row[12], row[13], usage, row[14], bool(row[15]), bool(row[16]), bool(row[17]), VIAS[row[16]])
     return Record(*fields)
 
 
@@ -36,7 +37,10 @@ def to_row(record: Record, links: Links) -> list[object]:
     usage = record.usage
     counts = (usage.prompt, usage.output, usage.cache_read, usage.cache_write) if usage else (None,) * 4
     values = (
-        *(getattr(record, name) for name in RECORD_COLUMNS.split(", ")[:-4]),
+        *(
+            VIAS.index(record.via) or record.imported if name == "imported" else getattr(record, name)
+            for name in RECORD_COLUMNS.split(", ")[:-4]
+        ),
         *counts,
         *(getattr(links, name) for name in LINK_COLUMNS.split(", ")),
     )

@@ -46,6 +46,7 @@ class Store:
         self._parsed: Recent[Abridger | tuple[Exchange, Request]] = Recent(4)  # by conversation
         self._snapshots: Recent[Snapshot] = Recent(4)
         self._with_disk = True
+        self._listed = "requests"
 
     @classmethod
     def open(cls, folder: str, create: bool = False) -> Self:
@@ -70,8 +71,22 @@ class Store:
     # Listing
 
     def _select(self, tail: str, *values: object) -> list[Record]:
-        query = f"SELECT {RECORD_COLUMNS} FROM requests {tail}"
+        query = f"SELECT {RECORD_COLUMNS} FROM {self._listed} {tail}"
         return self.database.rows(query, *map(storable, values), make=to_record)
+
+    def programs(self) -> set[str]:
+        """The harnesses whose requests were recorded or imported, with "" for any other program."""
+        query = "SELECT DISTINCT coalesce(harness, '') FROM requests WHERE kind = 'main' AND imported < 2"
+        return {name for (name,) in self.database.rows(query)}
+
+    def only_transcripts_of(self, programs: set[str]) -> None:
+        """From now on, lists what came from a transcript only if it is of the one program that the store holds."""
+        if programs:
+            own = next(iter(programs)) if len(programs) == 1 else ""
+            self._listed = f"(SELECT * FROM requests WHERE imported < 2 OR harness = '{own.replace(chr(39), '')}')"
+
+    def recorded_between(self, harness: str, start: float, end: float) -> list[Record]:
+        return self._select("WHERE imported < 2 AND harness = ? AND time BETWEEN ? AND ?", harness, start, end)
 
     def records(
         self, *, conversation: str | None = None, run: int | None = None, since: float | None = None
@@ -125,6 +140,8 @@ class Store:
     def record(self, request_id: int | None = None) -> Record:
         if request_id is None:
             found = self.page(1, kind="main") or self.page(1)
+            if found and found[0].via == "transcript":  # an older conversation may have been read later
+                found = self._select("WHERE kind = ? ORDER BY time DESC, id DESC LIMIT 1", found[0].kind)
         else:
             found = self._select("WHERE id = ?", request_id)
         if found:

@@ -2,7 +2,7 @@
 
 import os
 from collections import ChainMap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,10 +14,13 @@ from promptwire.model.history import History, Record
 from promptwire.model.passage import Passage, Place
 from promptwire.model.receipt import Receipt
 from promptwire.model.request import Block, Reply, Request
+from promptwire.model.span_marks import cuts_in
 from promptwire.model.workspace import Snapshot, Workspace
+from promptwire.plan.config import find_config
+from promptwire.plan.layers import is_undiscovered
 from promptwire.plan.targets import Plan, load_plan
 from promptwire.sources.disk import Disk
-from promptwire.sources.project import project_databases, project_files
+from promptwire.sources.project import is_prose, project_databases, project_files
 from promptwire.text.display import short_path
 from promptwire.text.secrets import hidden_values, mask, mask_like
 from promptwire.trace.catalog import Catalog
@@ -35,6 +38,20 @@ def plan_of(workspace: Workspace) -> Plan | None:
         return load_plan(workspace)
     except PromptwireError:
         return None
+
+
+def _recognised(workspace: Workspace, paths: Iterable[str], entries: Mapping[str, Entry] | None) -> Plan | None:
+    root = os.path.join(workspace.setting.root, "")
+    read = {path for path, entry in (entries or {}).items() if not is_undiscovered(entry)}
+    targets = [path for path in read if not path.startswith(root) and path.endswith(".md")]
+    sources = (
+        [path for path in paths if path.startswith(root) and path not in read and is_prose(path)] if targets else []
+    )
+    if not sources or find_config(workspace):
+        return None
+    from promptwire.plan.recognising import recognised_plan
+
+    return recognised_plan(workspace, sorted(targets), sources)
 
 
 class _Shared(NamedTuple):
@@ -91,7 +108,14 @@ class Scene:
 
     @cached_property
     def receipts(self) -> Sequence[Receipt]:
-        return self.history.receipts(self.record.id)
+        receipts = self.history.receipts(self.record.id)
+        marked = self.history.exchange(self.record.id).receipt if self.record.via == "import" else ""
+        cuts = tuple(cuts_in(marked, self.snapshot.files)) if marked else ()
+        return [*receipts, Receipt("", (), cuts)] if cuts else receipts
+
+    @property
+    def release(self) -> str:
+        return self.history.exchange(self.record.id).release
 
     @cached_property
     def harness(self) -> Harness | None:
@@ -136,9 +160,10 @@ class Scene:
         if self._key not in self._catalogs:
             if len(self._catalogs) >= _KEPT_CATALOGS:
                 del self._catalogs[next(iter(self._catalogs))]
-            snapshot, plan = self.snapshot, plan_of(self.snapshot)
+            snapshot = self.snapshot
             # Surveyed without the request, since other requests share the result.
             entries = {entry.path: entry for entry in self.harness.survey(snapshot)} if self.harness else None
+            plan = plan_of(snapshot) or _recognised(snapshot, snapshot.files, entries)
             catalog = Catalog(snapshot, snapshot.files, entries, plan)
             self._catalogs[self._key] = _Shared(snapshot, plan, catalog, Tracer(catalog))
         return self._catalogs[self._key]
@@ -166,11 +191,11 @@ class Scene:
             packages = dict.fromkeys(filter(None, map(package_of, self.snapshot.files)))
             paths += [path for package in packages for path in package_files(package)]
             paths += [cell for database in project_databases(disk) for cell in disk.database(database).cells]
-        return Catalog(disk, paths, entries, plan_of(disk))
+        return Catalog(disk, paths, entries, plan_of(disk) or _recognised(disk, paths, entries))
 
     @cached_property
     def _receipt_sources(self) -> tuple[Source, ...]:
-        passages = [Passage(receipt.text, receipt.spans) for receipt in self.receipts]
+        passages = [Passage(receipt.text, receipt.spans) for receipt in self.receipts if receipt.text]
         passages += [Passage(receipt.once, receipt.once_spans) for receipt in self.receipts if receipt.once]
         return tuple(Source(passage, "", "receipt") for passage in dict.fromkeys(passages))
 

@@ -11,6 +11,8 @@ from promptwire.check.proof.stored import stored_proof
 from promptwire.model.errors import PromptwireError
 from promptwire.model.verdict import Verdict
 from promptwire.plan.config import load_config
+from promptwire.reports.audit.report import Audit, audit
+from promptwire.reports.audit.table import harnesses_of, latest_scenes
 from promptwire.reports.cost.breaks import cache_breaks
 from promptwire.reports.cost.prices import Prices
 from promptwire.reports.cost.report import Cost, cost
@@ -59,6 +61,7 @@ class Live:
             "why": (one_request, self._why),
             "coverage": (whole_store, lambda _: coverage(self._store, harness_name=harness_name, today=Disk())),
             "cost": (whole_store, self._cost),
+            "audit": (whole_store, self._audit),
         }
 
     @property
@@ -108,6 +111,10 @@ class Live:
             scene = Scene(self._store, _id(query), self._harness_name, Disk(scene.snapshot.setting.cwd))
         verdict = why(scene, question)
         return stored_proof(self._store, verdict) or verdict
+
+    def _audit(self, _: Query) -> Audit:
+        harnesses = harnesses_of(disk := Disk())
+        return audit(disk, harnesses, latest_scenes(self._store, harnesses, disk.setting.cwd))
 
     def _cost(self, _: Query) -> Cost:
         *records, oldest = self._store.page(COSTED_REQUESTS + 1) or [self._store.record()]

@@ -103,7 +103,8 @@ class MissingText:
         home = scene.harness.standing_file(scene.snapshot)
         targets = scene.plan.targets if scene.plan else ()
         source = next((target.sources[0] for target in targets if target.path == home and not target.orphan), None)
-        return f"{scene.show(source)} and run `promptwire deploy`" if source else scene.show(home)
+        step = "your deploy step" if scene.plan and scene.plan.recognised else "`promptwire deploy`"
+        return f"{scene.show(source)} and run {step}" if source else scene.show(home)
 
     @cached_property
     def runtime(self) -> Location | None:

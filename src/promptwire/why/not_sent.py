@@ -85,12 +85,15 @@ def _sentence(text: str) -> str:
 
 def explain_not_sent(missing: MissingText) -> Verdict:
     scene = missing.scene
-    if gaps := scene.request.gaps or recording_faults(missing):
+    gaps = scene.request.gaps or recording_faults(missing)
+    # The library saw the cut happen, whatever the record lacks.
+    cut = missing.told(missing.cut.cause) if gaps and missing.cut and missing.cut.cause != "not-triggered" else None
+    if gaps and not cut:
         steps = (Step("sent", "it is not in the record, but the record is incomplete", "unknown"),)
         fix = "record the whole conversation with `promptwire run`, and ask again"
         evidence = tuple(map(_sentence, gaps))
         return Verdict(scene.record.id, "unknown", missing.place, None, "unknown", None, None, evidence, fix, (), steps)
-    first, *more = reconsider(missing, findings(missing)) or [unexplained(missing)]
+    first, *more = [cut] if cut else reconsider(missing, findings(missing)) or [unexplained(missing)]
     lines = [first.reason, *first.evidence, *_context(missing, first)]
     lines += [f"Also {finding.cause}: {finding.reason}" for finding in more]
     is_partial = missing.runtime is not None and fate(scene.trace, [missing.runtime]) == "cut"

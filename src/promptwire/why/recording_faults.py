@@ -35,6 +35,15 @@ def _cut_by_tracer(missing: MissingText) -> str | None:
     return None
 
 
+def _in_unlogged_part(missing: MissingText) -> str | None:
+    """Instruction files go into messages, which a transcript has. Other text may be in a tool's definition."""
+    entry = missing.entry
+    is_in_messages = entry is not None and entry.kind not in ("supplier", "agent", "setting")
+    is_hidden = missing.scene.request.without_tools and not is_in_messages
+    return "its transcript holds no tool definitions, and not all that hooks and settings add" if is_hidden else None
+
+
 def recording_faults(missing: MissingText) -> tuple[str, ...]:
-    fault = (_masked(missing) or _cut_by_tracer(missing)) if missing.scene.record.imported else None
+    is_wire = not missing.scene.record.imported
+    fault = None if is_wire else _masked(missing) or _cut_by_tracer(missing) or _in_unlogged_part(missing)
     return (fault,) if fault else ()

@@ -98,6 +98,7 @@ def parse_request(exchange: Exchange, loaded: Any = None) -> Request:
         headers=exchange.headers,
         user=exchange.headers.get(USER_HEADER) or request.user,
         gaps=exchange.gaps + request.gaps,
+        without_tools=exchange.without_tools,
     )
 
 

@@ -8,18 +8,15 @@ from threading import Event
 
 from msgspec import Struct
 
-from promptwire.check.scratch import Scratch, settings_files
-from promptwire.deploy.writing import mode_of
+from promptwire.check.copies import Copies
 from promptwire.harnesses import registry
 from promptwire.model.causes import Cause
 from promptwire.model.errors import PromptwireError
-from promptwire.model.files import File
 from promptwire.model.history import Record
 from promptwire.model.passage import Place
-from promptwire.plan.pairings import is_within
 from promptwire.record.run import RunOptions, RunResult
 from promptwire.sources.disk import Disk
-from promptwire.text.secrets import is_key_file, mask, mask_bytes
+from promptwire.text.secrets import mask
 from promptwire.trace.scene import Scene
 from promptwire.why.ask import why
 
@@ -69,16 +66,10 @@ class Lab:
         self._most_runs, self._timeout, self._progress = most_runs, timeout, progress
         self._cwd = scene.snapshot.started_in or scene.snapshot.setting.cwd
         self.disk = Disk(self._cwd, self._environment)
-        if is_within(self.disk.setting.home, self.disk.setting.root):
-            raise PromptwireError(
-                "the project is the whole home folder, which cannot be copied", "run the agent in a project"
-            )
         self._stop = Event()
         harnesses = list(filter(None, {scene.harness, registry.for_command(command)}))
-        surveyed = Disk(self._cwd, self._environment)
-        self._settings = settings_files(surveyed, harnesses)
-        paths = [*surveyed.files, *scene.snapshot.files, *(() if harnesses else self._own_paths())]
-        self._others = [file for file in map(self.disk.file, dict.fromkeys(paths)) if file and self._is_copied(file)]
+        more = [*scene.snapshot.files, *(() if harnesses else self._own_paths())]
+        self._copies = Copies(self._cwd, self._environment, harnesses, more)
 
     def _own_paths(self) -> Iterator[str]:
         """`~/.NAME` and `~/.config/NAME`, for each program or script on the command line."""
@@ -86,10 +77,6 @@ class Lab:
             for folder in (f"~/.{name}", f"~/.config/{name}"):
                 paths = self.disk.under(self.disk.locate(folder), 3)[:MOST_OWN_FILES]
                 yield from (path for path in paths if os.path.isfile(path) and os.path.getsize(path) < LARGEST_OWN_FILE)
-
-    def _is_copied(self, file: File) -> bool:
-        is_elsewhere = not is_within(file.path, self.disk.setting.root) and file.channel == "file"
-        return is_elsewhere and not (file.problem or is_key_file(file.path))
 
     @property
     def runs_left(self) -> int:
@@ -114,7 +101,7 @@ class Lab:
             return Outcome(change, failure="it was stopped")
         with tempfile.TemporaryDirectory(prefix="promptwire-", ignore_cleanup_errors=True) as folder:
             try:
-                scratch = self._prepared(os.path.realpath(folder), change)
+                scratch = self._copies.make(folder, change.files)
                 root = self.disk.setting.root
                 command = [word.replace(root, scratch.twin(root)) for word in change.command or self.command]
                 result = scratch.run(command, RunOptions(cwd=self._cwd, timeout=self._timeout, stop=self._stop))
@@ -126,20 +113,6 @@ class Lab:
                     return Outcome(change, failure=self._failure(result))
                 scene = Scene(store, record.id, self.scene.harness.name if self.scene.harness else "none")
                 return Outcome(change, _has_arrived(scene, text), _lines(scene))
-
-    def _prepared(self, folder: str, change: Change) -> Scratch:
-        scratch = Scratch(Disk(self._cwd, self._environment), self._environment, folder)
-        scratch.copy_project(links_keys=False)
-        for file in self._others:
-            scratch.place(file.path, mask_bytes(file.data), mode_of(file.path) or 0)
-        changed = [file.holding(data) for file in self._settings if (data := change.files.get(file.path))]
-        scratch.place_settings([*self._settings, *changed], (file.path for file in self._others))
-        for path, data in change.files.items():
-            if not scratch.reaches(path):
-                raise PromptwireError(f"{path} is outside the project and the home folder", "change it by hand")
-            if all(file.path != path for file in changed) or is_within(path, self.disk.setting.root):
-                scratch.place(path, data and mask_bytes(data), mode_of(path) or 0)
-        return scratch
 
     def _counterpart(self, records: list[Record]) -> Record | None:
         """The request that stands where the one in question did, or as near as a single turn gets."""

@@ -20,6 +20,7 @@ from promptwire.why.ask import why
 from promptwire.why.question import WholeFile
 from promptwire.why.subject import of_line, of_text, readable
 
+UNDECIDED = "cannot be checked, since the record is incomplete"
 _MOST_COUNTED = 1000
 _LINES_COUNTED = 5  # for `once` on a whole file: its longest
 
@@ -65,7 +66,7 @@ def _fault(check: Check, scene: Scene) -> tuple[str, Verdict | None] | None:
     except PromptwireError as error:
         return f"cannot be checked: {error}", None
     if verdict.verdict == "unknown":
-        return "cannot be checked, since the record is incomplete", verdict
+        return UNDECIDED, verdict
     if verdict.verdict == "sent":
         verdict = structs.replace(verdict, fix=None)  # the advice for text that was sent is about obedience
     if check.kind == "absent":

@@ -3,24 +3,32 @@
 import os
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, cast
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from promptwire.check.testing import trials
 from promptwire.check.testing.checks import Failure, judge
 from promptwire.check.testing.planned_home import PlannedHome
+from promptwire.check.testing.trials import Rate
 from promptwire.deploy.project import Project
 from promptwire.harnesses import registry
 from promptwire.model.errors import PromptwireError, nearest
 from promptwire.model.history import Record
 from promptwire.model.passage import Place
+from promptwire.model.request import Reply
 from promptwire.plan.layers import harnesses_for
 from promptwire.plan.missing import similar_path
 from promptwire.plan.overlay import after_deploy
 from promptwire.plan.problems import Problem
 from promptwire.plan.prompt_tests import PromptTest
 from promptwire.record.run import RunOptions, RunResult, run_recorded
+from promptwire.replay.trial import Estimate
+from promptwire.reports.cost.prices import Prices
+from promptwire.reports.traffic import Gathering
 from promptwire.sources.disk import Disk
 from promptwire.store.location import store_folder
 from promptwire.store.store import Store
@@ -31,6 +39,19 @@ from promptwire.trace.scene import Scene
 _OUTPUT_LINES = 15
 
 
+class Reach(Struct):
+    """Of a test on recorded traffic."""
+
+    of: int
+    lost: int
+    undecided: int  # apart from `of`
+    assembled: int  # within `of`: known only from the library's receipt
+    first: float | None = None  # the time of the first loss
+    last: float | None = None
+    gatherings: list[Gathering] = []
+    trace: str = ""  # the example's, in a fleet
+
+
 class Outcome(Struct):
     name: str
     line: int
@@ -39,10 +60,12 @@ class Outcome(Struct):
     seconds: float = 0.0
     failures: list[Failure] = []
     warnings: list[str] = []
+    rates: list[Rate] = []
+    reach: Reach | None = None
     output: str = ""  # the end of what the command printed, if the run itself failed
 
 
-def select_tests(project: Project, words: Sequence[str], live: bool) -> list[PromptTest]:
+def select_tests(project: Project, words: Sequence[str], live: bool, recorded: bool = False) -> list[PromptTest]:
     """Those with one of the words in their name, or all. Raises PromptwireError before any is run."""
     config, workspace = project.plan.config, project.workspace
     if not config.tests:
@@ -52,6 +75,9 @@ def select_tests(project: Project, words: Sequence[str], live: bool) -> list[Pro
             close = nearest(word, [test.name for test in config.tests], 0)
             raise PromptwireError(f"no test has {word!r} in its name", f"did you mean {close!r}?")
     tests = [test for test in config.tests if not words or any(word.lower() in test.name.lower() for word in words)]
+    if not (tests := [test for test in tests if bool(test.run) != recorded]):
+        fix = "leave out --recorded, or add one" if recorded else "check those against traffic with --recorded"
+        raise PromptwireError(f"no test here {'is without' if recorded else 'has'} a `run`", fix)
     project.require_everything()
     files = workspace if live else after_deploy(workspace, project.plan.targets)
     problems = []
@@ -116,6 +142,53 @@ def run_test(project: Project, test: PromptTest, live: bool) -> Iterator[tuple[O
         outcome.passed, outcome.requests = not outcome.failures, len(scenes)
         outcome.seconds = round(time.monotonic() - began, 3)
         yield outcome, {scene.record.id: scene for scene in scenes}
+
+
+def run_trials(
+    project: Project,
+    test: PromptTest,
+    live: bool,
+    may_spend: Callable[[list[Estimate]], None],
+    progress: Callable[[int, int], None],
+    route: trials.Route,
+) -> Outcome:
+    """For a test with `fires` or `reply`. `may_spend` raises if the calls must not be made."""
+    outcome, began, scenes = Outcome(test.name, test.config_line), time.monotonic(), dict[str, Scene]()
+    prompts = [*test.fires.on, *test.fires.not_on] if test.fires else [""]
+
+    def asking(prompt: str, **changes: Any) -> PromptTest:
+        return structs.replace(test, run=tuple(word.replace("{prompt}", prompt) for word in test.run), **changes)
+
+    @cache
+    def loads(skill: str) -> bool:
+        with run_test(project, asking(prompts[0], load_skill=skill, script=None, checks=()), live) as (_, after):
+            return any(trials.has_body(scene, skill) for scene in after.values())
+
+    with ExitStack() as stack:
+        for prompt in dict.fromkeys(prompts):
+            ran, found = stack.enter_context(run_test(project, asking(prompt), live))
+            outcome.failures += [failure for failure in ran.failures if failure not in outcome.failures]
+            outcome.output = outcome.output or ran.output
+            if found:
+                scenes[prompt] = next(iter(found.values()))
+        outcome.failures = [structs.replace(failure, why=None) for failure in outcome.failures]
+        if not outcome.failures:
+            replies = {prompt: [scene.reply or Reply()] for prompt, scene in scenes.items()}
+            if test.is_live:
+                prices = Prices(project.plan.config)
+                ready = {
+                    key: trials.prepare(cast(Store, each.history), each, test, prices, route)
+                    for key, each in scenes.items()
+                }
+                may_spend([each.price for each in ready.values()])
+                replies = trials.send_all(ready, test.repeat, progress)
+            for prompt, scene in scenes.items():
+                for rate in trials.rates(test, prompt, scene, replies[prompt], loads):
+                    outcome.rates.append(rate)
+                    outcome.failures += filter(None, [trials.failure(test, rate, scene, replies[prompt])])
+            outcome.requests = sum(map(len, replies.values()))
+    outcome.passed, outcome.seconds = not outcome.failures, round(time.monotonic() - began, 3)
+    return outcome
 
 
 def _chosen(test: PromptTest, records: Sequence[Record]) -> list[Record]:

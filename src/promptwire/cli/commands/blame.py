@@ -14,12 +14,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from promptwire.cli.opening import open_store
+    from promptwire.cli.opening import open_for_report
     from promptwire.sources.disk import Disk
     from promptwire.trace.blame import blame, totals
     from promptwire.trace.scene import Scene
 
-    scene = Scene(open_store(), arguments.request, arguments.harness, Disk())
+    scene = Scene(open_for_report(latest_only=True), arguments.request, arguments.harness, Disk())
     spans = blame(scene) if arguments.json or not arguments.diagram else []
     diagram = None
     if arguments.diagram:

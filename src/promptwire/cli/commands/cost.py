@@ -3,7 +3,7 @@
 import argparse
 
 from promptwire.cli.cost_view import print_cost, print_edit_cost
-from promptwire.cli.opening import open_store
+from promptwire.cli.opening import open_for_report
 from promptwire.cli.output import add_json_flag, say_json
 from promptwire.cli.progress import progress
 from promptwire.cli.quantities import time_ago
@@ -36,7 +36,7 @@ def execute(arguments: argparse.Namespace) -> int:
     today = Disk()
     prices = Prices(load_config(today))
     report: Cost | EditCost
-    with open_store() as store, progress("counting requests") as tell:
+    with open_for_report() as store, progress("counting requests") as tell:
         scene = Scene(store, harness_name=arguments.harness)
         records = store.records(conversation=arguments.conversation, since=arguments.since)
         if not records:

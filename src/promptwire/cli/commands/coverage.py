@@ -2,10 +2,11 @@
 
 import argparse
 import os
+from contextlib import ExitStack
 from typing import get_args
 
 from promptwire.cli.coverage_view import print_coverage
-from promptwire.cli.opening import open_store
+from promptwire.cli.opening import FLEET_LABEL, add_fleet_flag, open_for_report
 from promptwire.cli.output import add_json_flag, complain, say, say_json
 from promptwire.cli.progress import progress
 from promptwire.cli.quantities import percentage, time_ago
@@ -32,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="write LCOV, for an editor's gutter; with no FILE, print it",
     )
     parser.add_argument("--harness", metavar="NAME", help="default: detected from each request")
+    add_fleet_flag(parser)
     add_json_flag(parser)
 
 
@@ -51,17 +53,29 @@ def execute(arguments: argparse.Namespace) -> int:
             f"--lcov would overwrite {arguments.lcov}, which is not LCOV", "name the file to write, such as lcov.info"
         )
     disk = Disk()
-    with open_store() as store, progress("measuring coverage") as report:
+    paths, harness = list(map(disk.locate, arguments.paths)), arguments.harness and named(arguments.harness).name
+    with ExitStack() as stack:
+        fleet = None
+        if arguments.fleet:
+            from promptwire.fleet.sample import open_fleet
+
+            waiting = stack.enter_context(progress(FLEET_LABEL))
+            fleet = stack.enter_context(open_fleet(arguments.fleet, arguments.since, waiting, (), paths, harness))
+            if not fleet.records:
+                raise PromptwireError("--from holds no span of a model call", "check the place, and --since")
+        report = stack.enter_context(progress("measuring coverage"))
         measured = coverage(
-            store,
+            fleet.history if fleet else stack.enter_context(open_for_report()),
+            among=fleet.split(arguments.by) if fleet else None,
             by=arguments.by,
             since=arguments.since,
             side_calls=arguments.side_calls,
-            paths=[disk.locate(path) for path in arguments.paths],
-            harness_name=arguments.harness and named(arguments.harness).name,
+            paths=paths,
+            harness_name=harness,
             today=disk,
             progress=report,
         )
+        measured.notes.extend(fleet.notes if fleet else ())
     if arguments.lcov not in (None, "-"):
         with open(arguments.lcov, "wb") as stream:
             stream.writelines(os.fsencode(line + "\n") for line in lcov(measured))

@@ -6,7 +6,7 @@ By default they are the main agent's last two.
 import argparse
 
 from promptwire.cli.diff_view import print_diff
-from promptwire.cli.opening import open_store
+from promptwire.cli.opening import open_for_report
 from promptwire.cli.output import add_json_flag, say_json
 from promptwire.reports.diff.compare import diff, pair_ending_at
 from promptwire.trace.scene import Scene
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    with open_store() as store:
+    with open_for_report(latest_only=True) as store:
         first, second = arguments.first, arguments.second
         if second is None:
             first, second = pair_ending_at(store, first)

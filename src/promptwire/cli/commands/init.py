@@ -29,11 +29,15 @@ def execute(arguments: argparse.Namespace) -> int:
         say(("copied", "green"), f" {shown(copy.target)} to {shown(copy.source)}{files}")
         if copy.instead_of:
             say(f"  {shown(copy.instead_of)} is already here and differs; to deploy that, make it the rule's `source`")
+    for each in result.adopted:
+        say(("adopted", "green"), f" {shown(each.target)}, which is rendered from {shown(each.sources[-1])}")
     for skipped in result.skipped:
         say(("left", "yellow"), f" {shown(skipped.path)}: {skipped.reason}")
     say(("wrote", "green"), f" {shown(result.config)}" + (f" for {result.harness}" if result.harness else ""))
     if result.copied:
         say("Edit the copies and run `promptwire deploy`, or deploy on each commit with `promptwire hook install`.")
+    elif result.adopted:
+        say("Nothing changed at runtime. From now on, `promptwire deploy` does what your own deploy step did.")
     else:
         say("No hand-placed files were found outside the project. Add a [[deploy]] rule for each that you want.")
     return 0

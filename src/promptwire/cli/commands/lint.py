@@ -18,6 +18,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_json_flag(parser)
     parser.add_argument("--fail-on", choices=("warning", "error"), default="warning", help="what makes the status 1")
     parser.add_argument("--no-traffic", action="store_true", help="do not consult recorded requests")
+    parser.add_argument("--base", metavar="REF", help="report only what this commit did not have")
+    parser.add_argument(
+        "--judge", default="", metavar="COMMAND", help="have this model read each skill for `misplaced`"
+    )
     parser.add_argument("--explain", metavar="RULE", help="say what a rule finds and why, and exit")
 
 
@@ -57,7 +61,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _lint(arguments: argparse.Namespace, rules: list[str]) -> Report:
     from promptwire.lint.paths import by_project
-    from promptwire.lint.report import lint, merged
+    from promptwire.lint.report import lint, merged, newer_than
     from promptwire.sources.disk import Disk
     from promptwire.store.location import store_folder
 
@@ -73,5 +77,13 @@ def _lint(arguments: argparse.Namespace, rules: list[str]) -> Report:
                     history = stack.enter_context(Store.open(store))
                 except PromptwireError as error:
                     complain(f"recorded requests were not used: {error}")
-            reports.append(lint(disk, paths, arguments.harness, history, rules))
+            report = lint(disk, paths, arguments.harness, history, rules, arguments.judge)
+            if arguments.base is not None:
+                from promptwire.sources.git import fork_point
+
+                report = newer_than(
+                    report,
+                    lint(fork_point(arguments.base, folder), paths, arguments.harness, history, rules, arguments.judge),
+                )
+            reports.append(report)
     return merged(reports)

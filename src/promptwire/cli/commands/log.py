@@ -2,7 +2,7 @@
 
 import argparse
 
-from promptwire.cli.opening import open_store
+from promptwire.cli.opening import open_for_report
 from promptwire.cli.output import add_json_flag, say, say_json, width
 from promptwire.cli.quantities import moment, positive, time_ago
 from promptwire.cli.table import print_table
@@ -39,7 +39,7 @@ def _row(record: Record) -> list[str]:
 def execute(arguments: argparse.Namespace) -> int:
     paged = width() and not (arguments.json or arguments.all)
     limit = arguments.limit or (_ON_A_TERMINAL if paged else None)
-    with open_store() as store:
+    with open_for_report() as store:
         store.record()  # an empty store is an error
         found = store.page(
             limit and limit + 1, search=arguments.search, conversation=arguments.conversation, since=arguments.since

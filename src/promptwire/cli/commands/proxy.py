@@ -3,8 +3,10 @@
 import argparse
 import os
 import sys
+import time
 
 from promptwire.cli.output import complain, say
+from promptwire.cli.quantities import byte_count, percentage
 from promptwire.cli.recording import add_recording_flags
 from promptwire.model.errors import PromptwireError
 from promptwire.proxy.reverse import TOKEN_VARIABLE
@@ -12,6 +14,8 @@ from promptwire.record.recording import proxying
 from promptwire.record.run_options import RunOptions
 from promptwire.record.stop_request import stop_request
 from promptwire.text.display import plural
+
+DRAIN_SECONDS = 25  # Kubernetes kills a process 30 seconds after SIGTERM
 
 
 def _port(text: str) -> int:
@@ -25,6 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=_port, default=8484, metavar="N", help="default 8484; 0 takes any free port")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on; any but loopback needs a token")
     parser.add_argument("--token", help=f"what clients must show; safer in the variable {TOKEN_VARIABLE}")
+    parser.add_argument("--sample", type=percentage, default=100, metavar="PERCENT", help="of conversations to record")
+    parser.add_argument(
+        "--max-size", type=byte_count, metavar="SIZE", help="delete the oldest requests past this, as 2GB"
+    )
     add_recording_flags(parser)
 
 
@@ -37,6 +45,8 @@ def execute(arguments: argparse.Namespace) -> int:
         script=arguments.script,
         harness=arguments.harness,
         on_problem=complain,
+        share=arguments.sample / 100,
+        max_bytes=arguments.max_size,
     )
     token = arguments.token or os.environ.get(TOKEN_VARIABLE, "")
     upstream = arguments.upstream or "http://localhost"
@@ -44,5 +54,7 @@ def execute(arguments: argparse.Namespace) -> int:
         base_url = live.url + ("/YOUR-TOKEN" if token else "")
         say(f"promptwire: recording at {base_url} for {arguments.upstream or 'the stand-in'}", stream=sys.stderr)
         wait()
+        live.door.is_draining, end = True, time.monotonic() + DRAIN_SECONDS
+        wait(lambda: not live.door.serving or time.monotonic() > end)
     say(f"promptwire: recorded {plural(live.result().recorded, 'request')}", stream=sys.stderr)
     return 0

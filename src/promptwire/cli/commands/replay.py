@@ -15,12 +15,13 @@ from promptwire.cli.opening import open_store
 from promptwire.cli.output import add_json_flag, complain, say_json
 from promptwire.cli.progress import progress
 from promptwire.cli.quantities import positive
-from promptwire.cli.replay_view import print_outcome, print_plan
+from promptwire.cli.replay_view import print_effects, print_outcome, print_plan
 from promptwire.model.errors import PromptwireError
 from promptwire.model.passage import Place
 from promptwire.plan.config import load_config
 from promptwire.replay.arms import Change, build_arms
 from promptwire.replay.destination import destination
+from promptwire.replay.ranking import arms_without_each, ranked
 from promptwire.replay.sending import Sender
 from promptwire.replay.trial import Check, estimate, run_trial
 from promptwire.reports.cost.prices import Prices
@@ -35,6 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     change.add_argument("--move", metavar="LINE", help="... with this moved to the end of the system prompt")
     change.add_argument("--add", metavar="LINE", help="... with this added to the end of the system prompt")
     change.add_argument("--current", action="store_true", help="... with all sources as they are now")
+    change.add_argument("--each", metavar="FILE", help="... without each rule of this file in turn, and rank them")
     parser.add_argument("--expect", action="append", default=[], metavar="TEXT", help="a reply must hold this")
     parser.add_argument("--reject", action="append", default=[], metavar="TEXT", help="a reply must not hold this")
     parser.add_argument("--regex", action="store_true", help="--expect and --reject are regular expressions")
@@ -72,7 +74,10 @@ def execute(arguments: argparse.Namespace) -> int:
     check, disk = Check(arguments.expect, arguments.reject, arguments.regex), Disk()
     with open_store() as store:
         scene = Scene(store, arguments.request, arguments.harness)
-        arms, notes = build_arms(store, scene, _change(arguments, scene, disk), disk, arguments.model)
+        if arguments.each:
+            arms, notes = arms_without_each(store, scene, disk.locate(arguments.each), disk, arguments.model)
+        else:
+            arms, notes = build_arms(store, scene, _change(arguments, scene, disk), disk, arguments.model)
     target = destination(
         scene.record, arms[0].exchange, arguments.url, arguments.key_env, os.environ, not arguments.dry_run
     )
@@ -86,8 +91,11 @@ def execute(arguments: argparse.Namespace) -> int:
     sender = Sender(target, lambda seconds: complain(f"the server is busy; waiting {seconds:,.1f} s"))
     with progress("replaying") as tell:
         outcome = run_trial(arms, arguments.times, check, sender.send, tell)
+    effects = ranked(outcome.arms) if arguments.each else []
     if arguments.json:
-        say_json(report | asdict(outcome) | {"notes": notes + outcome.notes})
+        say_json(report | asdict(outcome) | {"notes": notes + outcome.notes, "effects": effects})
+    elif arguments.each:
+        print_effects(outcome, effects)
     else:
         print_outcome(outcome)
     if outcome.stopped:

@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 
-from promptwire.cli.opening import open_store
+from promptwire.cli.opening import open_for_report
 from promptwire.cli.output import add_json_flag, complain, say, say_json
 from promptwire.cli.quantities import moment
 from promptwire.model.history import Record
@@ -49,7 +49,7 @@ def _print_reply(record: Record, reply: Reply | None, failure: str) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    with open_store() as store:
+    with open_for_report(latest_only=True) as store:
         record = store.record(arguments.id)
         exchange = store.exchange(record.id)
         if arguments.raw:

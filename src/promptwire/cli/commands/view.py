@@ -4,8 +4,9 @@ import argparse
 import sys
 from contextlib import suppress
 
-from promptwire.cli.opening import open_store
+from promptwire.cli.opening import TRANSCRIPTS_WANTED, open_for_report, open_store
 from promptwire.cli.output import add_json_flag, complain, say, say_json
+from promptwire.store.store import Store
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,8 @@ def execute(arguments: argparse.Namespace) -> int:
     from promptwire.viewer.server import Server
 
     harness_name = arguments.harness and registry.named(arguments.harness).name
-    with Server(Live(open_store, harness_name), arguments.port) as server, suppress(KeyboardInterrupt):
+    open_for_report().close()
+    with Server(Live(_listed_store, harness_name), arguments.port) as server, suppress(KeyboardInterrupt):
         if arguments.json:
             say_json({"url": server.url})
         else:
@@ -32,6 +34,12 @@ def execute(arguments: argparse.Namespace) -> int:
             _open_browser(server.url)
         server.serve_forever()
     return 0
+
+
+def _listed_store() -> Store:
+    store = open_store()
+    store.only_transcripts_of(set() if store.recall(TRANSCRIPTS_WANTED) else store.programs())
+    return store
 
 
 def _open_browser(url: str) -> None:

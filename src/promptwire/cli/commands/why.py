@@ -4,7 +4,7 @@ import argparse
 
 from msgspec.structs import replace
 
-from promptwire.cli.opening import open_store
+from promptwire.cli.opening import open_for_report
 from promptwire.cli.output import add_json_flag, say_json
 from promptwire.cli.verdict_view import print_verdict
 from promptwire.model.errors import PromptwireError
@@ -42,7 +42,7 @@ def _text_meant(typed: str, disk: Disk) -> str:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    typed, store, scene = " ".join(arguments.subject), open_store(), None
+    typed, store, scene = " ".join(arguments.subject), open_for_report(latest_only=True), None
     checkpoints = store.checkpoints() if arguments.request is None else ()
     if checkpoints and not store.records(since=checkpoints[0].time):
         verdict = why_without_request(checkpoints, typed if arguments.text else _text_meant(typed, Disk()))

@@ -1,6 +1,6 @@
 """One file per rule, each with a `RULE`. A new rule is its file, its test, a line here, and its docs."""
 
-from promptwire.lint.finding import Rule
+from promptwire.lint.rule import Rule
 from promptwire.lint.rules import (
     blocked,
     conflicting,

@@ -1,7 +1,7 @@
 from functools import partial
 
-from promptwire.lint.finding import Rule
 from promptwire.lint.losses import hits
+from promptwire.lint.rule import Rule
 
 EXPLANATION = """\
 The harness refuses the file or a part of it: its injection scanner matches a phrase or an invisible character, the

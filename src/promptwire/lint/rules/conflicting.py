@@ -2,9 +2,10 @@ import re
 from collections.abc import Iterator
 
 from promptwire.lint import words
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.general import general_kind
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.lint.twins import Spot, comparable
 from promptwire.text.display import excerpt
 
@@ -23,6 +24,7 @@ _CONDITION = r"(?i)\W*(?:if|when|for|on|in|with|under|after|before|during)\b[^,:
 _COUNTER = r"(?i)\b(?:step|phase|stage|option|part|rule|example|level|tier|section|table|figure|page|line|item|#) ?\d"
 _QUANTITY = r"(?i)\b(?:least|most|under|over|than|to|within|every|after|below|above|of|is|at) \W?\d"
 _LIMIT = r"(?i)\b(?:always|never|must|least|most|under|over|than|within|max\w*|min\w*|limit|is|are)\b"
+_OF_REPLIES = r"(?i)\b(?:replies|answers|responses)\b"
 _MOST_WORDINGS = 3  # any more are a series, and no accident
 _FIX = "decide which is right, and delete the other or make the two agree"
 
@@ -74,7 +76,9 @@ def _difference(one: Spot, other: Spot) -> str | None:
     if any(numbers) and one.document.is_a_manual and other.document.is_a_manual and not re.search(_LIMIT, mine.text):
         return None
     same_quantity = any(numbers) and mine.heading == theirs.heading and re.search(_QUANTITY, mine.text)
-    if one.document is other.document and not (same_quantity or general_kind(mine)):
+    if one.document is other.document and not (
+        same_quantity or general_kind(mine) or re.search(_OF_REPLIES, mine.text)
+    ):
         return None
     return f"a {'name' if any(names) else 'number'} ({' '.join(others)}, not {' '.join(ours)})"
 

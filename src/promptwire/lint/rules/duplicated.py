@@ -2,9 +2,10 @@ import re
 from collections.abc import Iterator
 
 from promptwire.lint import words
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.general import general_kind
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.lint.twins import Spot
 from promptwire.text.display import plural
 

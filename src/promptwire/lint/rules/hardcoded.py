@@ -2,8 +2,9 @@ import re
 from collections.abc import Iterator
 
 from promptwire.lint.document import Document
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.model.passage import Place
 from promptwire.plan.profile import ProfileValue
 

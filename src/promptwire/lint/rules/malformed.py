@@ -2,9 +2,10 @@ import re
 from collections.abc import Iterator
 
 from promptwire.lint.document import Document
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.losses import hits
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.model.errors import PromptwireError
 from promptwire.model.passage import Place
 from promptwire.plan.problems import Problem

@@ -1,18 +1,19 @@
 import os
 from collections.abc import Iterator
 
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.losses import hits
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.model.passage import Place
 
 EXPLANATION = """\
 The harness never looks at this name or place: a `skill.md` in lower case, a standing file in the wrong folder, a rule
 with the wrong suffix, an import that it does not follow.
 
-A file that another harness in use reads is not a fault, nor is the source of a deploy rule. Skills and templates that
-a repository only ships, in a folder such as `skills/`, count as faults once the harness is certain: from `--harness`,
-the config or recorded requests. Files that are meant for other harnesses count only under `--harness`.
+A rule that only another harness in use reads is a warning. The source of a deploy rule is no fault. Skills and
+templates that a repository only ships, in a folder such as `skills/`, count as faults once the harness is certain: from
+`--harness`, the config or recorded requests. Other files of other harnesses count only under `--harness`.
 
 Rename or move the file, or add a `[[deploy]]` rule that puts it where it is read.
 """

@@ -3,9 +3,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from promptwire.lint.document import Document
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.general import general_kind
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.model.passage import Place
 from promptwire.plan.layers import always_on_text
 from promptwire.text import tokens

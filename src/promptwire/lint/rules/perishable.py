@@ -4,9 +4,10 @@ from contextlib import suppress
 from datetime import date
 
 from promptwire.lint.document import Document
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.project import Project
 from promptwire.lint.prose import Sentence
+from promptwire.lint.rule import Rule
 from promptwire.lint.words import word_set
 from promptwire.model.errors import PromptwireError
 from promptwire.model.passage import Place

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from promptwire.lint.code import last_name, python_trees
 from promptwire.lint.document import Document
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.model.passage import Place
 
 EXPLANATION = """\

@@ -1,7 +1,7 @@
 from functools import partial
 
-from promptwire.lint.finding import Rule
 from promptwire.lint.losses import hits
+from promptwire.lint.rule import Rule
 
 EXPLANATION = """\
 Several files or descriptions share one budget, which is spent in order, and too little is left for this one. The

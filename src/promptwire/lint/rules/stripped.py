@@ -5,9 +5,10 @@ from msgspec.structs import replace
 
 from promptwire.lint.document import Document
 from promptwire.lint.faults import faults
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.losses import is_by_default, to_hit
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.model.causes import Loss
 
 EXPLANATION = """\

@@ -1,7 +1,7 @@
 from functools import partial
 
-from promptwire.lint.finding import Rule
 from promptwire.lint.losses import hits
+from promptwire.lint.rule import Rule
 
 EXPLANATION = """\
 The file or the skill's description is over the harness's cap, and the rest is cut, often in mid-sentence and with no

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from promptwire.lint.document import Document
-from promptwire.lint.finding import Hit, Rule
+from promptwire.lint.finding import Hit
 from promptwire.lint.project import Project
+from promptwire.lint.rule import Rule
 from promptwire.text.template import placeholders
 
 EXPLANATION = """\

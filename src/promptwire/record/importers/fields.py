@@ -1,11 +1,13 @@
 """The fields that every kind of record has, as different tools write them."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
 
+from promptwire.model.receipt import Note
 from promptwire.model.request import Exchange
 from promptwire.text.display import excerpt
 from promptwire.wire.values import as_text, mapping, mappings
@@ -22,6 +24,8 @@ class Found(Struct, frozen=True):
     fingerprint: bytes
     dated: bool = True
     exported_as: int = 0  # its id in the store that `export` took it from
+    notes: Sequence[Note] = ()  # the library's, as `export` wrote them
+    root: str = ""  # the folder of the project that their paths lead into
 
 
 def seconds(value: Any) -> float:

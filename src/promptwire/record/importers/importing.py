@@ -1,15 +1,19 @@
 """Imports files, keeping every record that can be read and naming each one that cannot."""
 
+import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from promptwire.model.errors import PromptwireError
+from promptwire.model.receipt import Checkpoint, Note
 from promptwire.record.importers import har, lines, otlp
 from promptwire.record.importers.documents import Document, documents
 from promptwire.record.importers.fields import Found, Unreadable
 from promptwire.record.recorder import Recorder
+from promptwire.sources.disk import find_setting
 from promptwire.wire.values import encode
 
 MAX_PROBLEMS = 1000  # in one file, after which it is plainly something else
@@ -39,10 +43,25 @@ def import_files(paths: list[str], recorder: Recorder, progress: Callable[[int],
             result.known += 1
         else:
             result.added.append(request_id)
+            if found.notes:
+                root = find_setting().root
+                recorder.add_notes(_moved(note, found.root, root) for note in found.notes)
             result.incomplete += bool(found.exchange.gaps)
         if progress:
             progress(len(result.added) + result.known)
     return result
+
+
+def _moved(note: Note, old: str, new: str) -> Note:
+    """With its paths in this checkout, in place of the one that made it."""
+
+    def move(item: Any) -> Any:
+        is_inside = item and old and item.path.startswith(os.path.join(old, ""))
+        return replace(item, path=new + item.path.removeprefix(old)) if is_inside else item
+
+    if isinstance(note, Checkpoint):
+        return replace(note, place=move(note.place))
+    return replace(note, **{name: tuple(map(move, getattr(note, name))) for name in ("spans", "once_spans", "losses")})
 
 
 class _Reader:

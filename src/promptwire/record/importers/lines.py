@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from promptwire.model.receipt import Note
 from promptwire.model.request import Exchange, Removal
 from promptwire.record.importers.fields import Found, Unreadable, as_bytes, header_map, host_and_path, seconds
 from promptwire.text.display import excerpt
@@ -39,7 +40,9 @@ def read(record: Json, data: bytes, fingerprint: bytes) -> Found | None:
         raise Unreadable('its "body" is missing or empty')
     dated = when not in (None, "") and record.get("dated") is not False
     timed = msgspec.structs.replace(exchange, time=time.time() if when in (None, "") else seconds(when))
-    return Found(timed, fingerprint, dated, count(record.get("id")) if exported else 0)
+    if not exported:
+        return Found(timed, fingerprint, dated)
+    return Found(timed, fingerprint, dated, count(record.get("id")), _notes(record), string(record.get("root")))
 
 
 def _exchange(request: Json, record: Json, data: bytes) -> Exchange:
@@ -74,7 +77,16 @@ def _exchange(request: Json, record: Json, data: bytes) -> Exchange:
         failure=string(record.get("failure") or dig(record, "error", "message")),
         gaps=tuple(map(as_text, listed(record.get("gaps")))),
         removals=_removals(record),
+        release=string(record.get("release")),
+        receipt=string(record.get("receipt")),
     )
+
+
+def _notes(record: Json) -> list[Note]:
+    try:
+        return msgspec.convert(record.get("notes", []), list[Note])
+    except msgspec.ValidationError:
+        raise Unreadable('its "notes" are not as `export` writes them') from None
 
 
 def _removals(record: Json) -> tuple[Removal, ...]:

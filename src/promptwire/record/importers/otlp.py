@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from promptwire.model import span_marks
 from promptwire.record.importers.fields import Found, Unreadable, seconds
 from promptwire.wire import traces
 from promptwire.wire.values import Json, as_text, count, dig, mapping, mappings, string
@@ -61,11 +62,16 @@ class Traces:
         self._calls: dict[str, traces.Traced] = {}
         self._logs: dict[str, list[traces.Event]] = {}
         self._parents: dict[str, str] = {}
+        self._marks: dict[str, Json] = {}  # the library's, on spans that may be the parents of calls
+        self._releases: dict[str, Any] = {}
         self.others = 0
 
     def add(self, export: Json) -> None:
-        for span in _records(export, "Spans", "spans"):
-            self._add_span(span)
+        for resource in mappings(_get(export, "resourceSpans")):
+            about = _attributes(dig(resource, "resource", "attributes"))
+            release = next(filter(None, map(about.get, span_marks.RELEASE_NAMES)), "")
+            for span in _records({"resourceSpans": [resource]}, "Spans", "spans"):
+                self._add_span(span, release)
         logs: dict[str, list[traces.Event]] = {}
         for record in _records(export, "Logs", "logRecords"):
             attributes = _attributes(record.get("attributes"))
@@ -80,8 +86,11 @@ class Traces:
             if events[0] not in self._logs.setdefault(key, []) or events[-1] not in self._logs[key]:
                 self._logs[key] += events
 
-    def _add_span(self, span: Json) -> None:
+    def _add_span(self, span: Json, release: Any) -> None:
         attributes = _attributes(span.get("attributes"))
+        if span_marks.RECEIPT in attributes and _key(span):
+            names = attributes.keys() & {span_marks.RECEIPT, span_marks.RELEASE}
+            self._marks[_key(span)] = {name: attributes[name] for name in names}
         if not traces.is_relevant(list(attributes)):
             self.others += 1
             return
@@ -95,12 +104,15 @@ class Traces:
         error = (string(status.get("message")) or "the call failed") if status.get("code") in _FAILED else ""
         dropped = _dropped(span) or (key in self._calls and self._calls[key].dropped)
         self._calls[key] = traces.Traced(time, attributes, events, dropped, error)
+        self._releases[key] = release
         self._parents[key] = _key({"traceId": _get(span, "traceId"), "spanId": _get(span, "parentSpanId")})
 
     def found(self) -> Iterator[Found]:
         exchanges = {}
         for key, traced in sorted(self._calls.items(), key=lambda item: item[1].time):
             traced.events += self._logs.get(key, ())
+            above = self._marks.get(self._parents.get(key, ""), {})
+            traced.attributes = {span_marks.RELEASE: self._releases.get(key), **above, **traced.attributes}
             if exchange := traces.exchange_of(traced):
                 exchanges[key] = exchange
         # An SDK's own span inside an instrumentation's is the same call. The fuller one is kept.

@@ -10,15 +10,19 @@ from promptwire.model.request import Exchange
 from promptwire.record.recorder import Arrival, Recorder
 from promptwire.record.snapshots.callers import Connection
 from promptwire.record.writer.messages import Job, Synced
+from promptwire.record.writer.sampling import is_chosen
 from promptwire.record.writer.spool import Spool, spool_folder
 from promptwire.sources.disk import find_setting
 from promptwire.store.database import StoreError
 from promptwire.store.location import store_folder
+from promptwire.store.prune import prune
 from promptwire.store.store import Store
 from promptwire.text.display import plural
+from promptwire.wire.registry import parse_request
 
 _MAX_WAITING_BYTES = 256 * 1024 * 1024
 _RETRY_SECONDS = 2
+_PRUNED_TO = 0.8  # of the cap, so that not every request causes a pruning
 
 
 def reason_for(error: Exception) -> str:
@@ -56,11 +60,21 @@ class Keeper:
         """Take the snapshot now, before the reply sets the agent to work on its files."""
         # Whatever goes wrong is met again, and reported, when the exchange is added.
         with suppress(Exception):
-            if not self._fault:
+            if not self._fault and self._is_chosen(exchange):
                 self._unanswered[call] = (self._recorder or self._open()).receive(exchange, connection)
+
+    def _is_chosen(self, exchange: Exchange) -> bool:
+        if self._job.share >= 1:
+            return True
+        request = parse_request(exchange)
+        if request.continues:  # the server holds its opening
+            return bool(self._store and self._store.named(request.continues))
+        return is_chosen(request, self._job.share)
 
     def add(self, exchange: Exchange, call: int = 0) -> None:
         arrival = self._unanswered.pop(call, None)
+        if arrival is None and not self._is_chosen(exchange):
+            return
         if self._waiting_bytes > _MAX_WAITING_BYTES:
             self._dropped += 1
         else:
@@ -80,7 +94,9 @@ class Keeper:
             while self._waiting:
                 self._write_one(recorder, *self._waiting[0])
                 self._waiting_bytes -= _size(self._waiting.popleft()[0])
-            self._fault = None
+            self._fault, most = None, self._job.max_bytes
+            if most and self._store and self._store.database.used_bytes() > most:
+                prune(self._store, max_bytes=int(most * _PRUNED_TO))
         except StoreError as fault:
             if not self._fault and self._job.live:
                 self._report(f"nothing can be recorded for now: {fault}")

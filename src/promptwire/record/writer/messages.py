@@ -18,6 +18,8 @@ class Job(Struct, frozen=True):
     folder: str  # this run's private folder, which the writer removes when it ends
     live: bool  # problems are shown as they happen, so passing ones are worth telling
     command: tuple[str, ...] = ()  # what `run` starts; empty for `proxy`
+    share: float = 1
+    max_bytes: int | None = None
 
 
 class Sync(Tagged):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from promptwire.model.causes import Cause
 from promptwire.model.errors import PromptwireError
-from promptwire.model.history import Record
+from promptwire.model.history import Record, weight_of
 from promptwire.model.workspace import Workspace
 from promptwire.reports.coverage.expected import counted_lines, setting_lines
 from promptwire.reports.coverage.ledger import Holding, IndexedHistory, line_keys, read_ledger, version_key
@@ -48,9 +48,11 @@ def coverage(
     harness_name: str | None = None,
     today: Workspace | None = None,
     progress: Progress = lambda done, total: None,
+    among: Sequence[Record] | None = None,
 ) -> Coverage:
     """`paths` are absolute, of files or folders. Given `today`, lines are numbered as the files are now."""
-    every = [replace(record, question="") for record in history.records(since=since)]  # most of a record's size
+    given = history.records(since=since) if among is None else among
+    every = [replace(record, question="") for record in given]  # most of a record's size
     if not every:
         history.record()  # says that the store is empty, if it is
         raise PromptwireError("no request is that recent", "give an earlier `--since`; `promptwire log` has the times")
@@ -67,9 +69,9 @@ def coverage(
         if scan.changed:
             history.remember(name, msgspec.msgpack.encode(scan.ledger))
     notes = []
-    if damaged := len(records) - len(readable):
+    if damaged := weight_of(records) - weight_of(readable):
         notes.append(f"left out because the store cannot open them: {plural(damaged, 'request')}")
-    if side := len(every) - len(records):
+    if side := weight_of(every) - weight_of(records):
         notes.append(f"left out: {plural(side, 'side call')}, which `--side-calls` would count")
     return replace(report, notes=notes + report.notes)
 
@@ -82,7 +84,9 @@ class _Measurement:
         self._paths = paths
         self._today = today
         self._notes: list[str] = []
-        self._patterns = Counter(ledger.pattern_of[record.id] for record in records)
+        self._patterns = Counter[int]()
+        for record in records:
+            self._patterns[ledger.pattern_of[record.id]] += record.weight
         self._lasts = {record.snapshot: record for record in records}
         self._setups = [ledger.setups[number] for number in {ledger.setup_of[snapshot] for snapshot in self._lasts}]
 
@@ -114,7 +118,7 @@ class _Measurement:
         groups = self._groups(by, rows, tally, causes, commits) if by else []
         self._note_limits()
         return Coverage(
-            len(records),
+            weight_of(records),
             100 * sum(counted) / len(counted) if counted else None,
             covered,
             by,
@@ -249,7 +253,7 @@ class _Measurement:
             own = {key: causes[key] for keys in wanted.values() for key in keys if key in causes}
             own = {key: cause for key, cause in own.items() if tally.cut[key] or not overall.cut[key]}
             files = self._covered(varying, tally, own)
-            groups.append(Group(name, len(records), files, tally.with_losses, self._losses(tally)))
+            groups.append(Group(name, weight_of(records), files, tally.with_losses, self._losses(tally)))
         return groups
 
     def _losses(self, tally: Tally) -> list[Loss]:
@@ -269,7 +273,7 @@ class _Measurement:
             self._notes.append(
                 f"recorded only in part, so counted only for what they held: {plural(incomplete, 'request')}"
             )
-        if len(self._records) == 1:
+        if weight_of(self._records) == 1:
             self._notes.append("there is only one request, so no line can show as `sometimes`")
         self._notes += sorted({omission for setup in self._setups for omission in setup.omissions})
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 from promptwire.model.causes import STAGE_OF, Cause
 from promptwire.model.errors import PromptwireError
-from promptwire.model.history import Record
+from promptwire.model.history import Record, weight_of
 from promptwire.reports.coverage.scan import Progress, Scan
 from promptwire.reports.coverage.tally import alike
 from promptwire.why.files import judge_file
@@ -21,33 +21,33 @@ _MOST_ASKED = 8
 _MOST_KEPT = 50_000
 _CUTS = ("truncated", "starved", "stripped")
 
-Absences = dict[tuple[int, frozenset[int]], list[int]]  # by the file's version and the lines lacking: the requests
+Absences = dict[tuple[int, frozenset[int]], list[Record]]  # by the file's version and the lines lacking: the requests
 
 
 def _absences(scan: Scan, records: Sequence[Record], wanted: Mapping[int, Set[int]]) -> dict[int, Absences]:
     ledger = scan.ledger
     found: dict[int, Absences] = defaultdict(dict)
     present: dict[int, frozenset[int]] = {0: frozenset()}
-    classes = sorted(alike(ledger, records).items(), key=lambda pair: -len(pair[1]))
-    for (stock, pattern), ids in classes[:_MOST_CLASSES]:
+    classes = sorted(alike(ledger, records).items(), key=lambda pair: -weight_of(pair[1]))
+    for (stock, pattern), members in classes[:_MOST_CLASSES]:
         held = ledger.held(pattern)
         for file in () if ledger.patterns[pattern].incomplete else wanted:
             if (version := ledger.stocks[stock][file]) not in present:
                 present[version] = frozenset(wanted[file] & set(ledger.versions[version].keys))
             if lacking := present[version] - held:
-                found[file].setdefault((version, lacking), []).extend(ids)
+                found[file].setdefault((version, lacking), []).extend(members)
     return found
 
 
 def _samples(absences: Absences) -> Iterator[tuple[int, int, frozenset[int], float]]:
     explained: set[int] = set()
     asked = 0
-    for (version, lacking), ids in sorted(absences.items(), key=lambda pair: -len(pair[1])):
+    for (version, lacking), members in sorted(absences.items(), key=lambda pair: -weight_of(pair[1])):
         if asked < _ALWAYS_ASKED or (asked < _MOST_ASKED and not lacking <= explained):
             asked += 1
             explained |= lacking
-            ends = {min(ids), max(ids)}
-            yield from ((request_id, version, lacking, len(ids) / len(ends)) for request_id in ends)
+            ends = {pick(record.id for record in members) for pick in (min, max)}
+            yield from ((request_id, version, lacking, weight_of(members) / len(ends)) for request_id in ends)
 
 
 def leading_causes(

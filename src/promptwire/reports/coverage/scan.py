@@ -131,7 +131,7 @@ class _Blocks:
         if is_last and scene.reply and scene.reply.tool_calls:
             holdings |= {self._holdings(Holding(calls=frozenset(call.name for call in scene.reply.tool_calls)))}
         receipt = _own_receipt(scene)
-        cuts = [cut for cut in receipt.losses if cut.cause != "not-triggered"] if receipt else []
+        cuts = [cut for cut in receipt.losses if cut.cause not in ("not-triggered", "overwritten")] if receipt else []
         omitted = tuple(self._omission(scene, cut) for cut in cuts)
         return Pattern(holdings, omitted, receipt.owner if receipt else "", bool(scene.request.gaps))
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 
-from promptwire.model.history import Record
+from promptwire.model.history import Record, weight_of
 from promptwire.reports.coverage.ledger import Ledger, line_keys
 
 _SLACK_SECONDS = 2.0
@@ -14,11 +14,11 @@ _MOST_HISTORIES = 50
 Commits = list[tuple[float, frozenset[int]]]
 
 
-def alike(ledger: Ledger, records: Sequence[Record]) -> dict[tuple[int, int], list[int]]:
-    """Requests' ids, by their stock and their pattern."""
-    classes: dict[tuple[int, int], list[int]] = {}
+def alike(ledger: Ledger, records: Sequence[Record]) -> dict[tuple[int, int], list[Record]]:
+    """By their stock and their pattern."""
+    classes: dict[tuple[int, int], list[Record]] = {}
     for record in records:
-        classes.setdefault((ledger.stock_of[record.snapshot], ledger.pattern_of[record.id]), []).append(record.id)
+        classes.setdefault((ledger.stock_of[record.snapshot], ledger.pattern_of[record.id]), []).append(record)
     return classes
 
 
@@ -35,9 +35,9 @@ class Tally:
         self.with_losses = 0
         patterns: Counter[int] = Counter()
         stocks: Counter[int] = Counter()
-        for (stock, pattern), ids in alike(ledger, records).items():
-            patterns[pattern] += len(ids)
-            stocks[stock] += 0 if ledger.patterns[pattern].incomplete else len(ids)
+        for (stock, pattern), members in alike(ledger, records).items():
+            patterns[pattern] += (count := weight_of(members))
+            stocks[stock] += 0 if ledger.patterns[pattern].incomplete else count
         for pattern, count in patterns.items():
             self._count_pattern(ledger, pattern, count)
         versions: Counter[tuple[int, int]] = Counter()
@@ -66,7 +66,7 @@ class Tally:
         for record in records:
             version, pattern = ledger.stocks[ledger.stock_of[record.snapshot]][file], ledger.pattern_of[record.id]
             if _is_older(ledger, record, version) and not ledger.patterns[pattern].incomplete:
-                eras[bisect_right(times, record.time), version, pattern] += 1
+                eras[bisect_right(times, record.time), version, pattern] += record.weight
         for (era, version, pattern), count in eras.items():
             if era:
                 unwritten = set(ledger.versions[version].keys) - commits[era - 1][1] - ledger.held(pattern)

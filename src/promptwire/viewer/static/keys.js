@@ -5,7 +5,7 @@ import { h, icon } from "./dom.js";
 const SHORTCUTS = [
   [["j", "k"], "Older or newer request"],
   [["n", "p"], "Next or previous span from a file"],
-  [["1", "7"], "Views, from left to right"],
+  [["1", "8"], "Views, from left to right"],
   [["/"], "Search requests"],
   [["f"], "Follow the latest request"],
   [["t"], "Light or dark"],

@@ -5,6 +5,7 @@
 import { askView } from "./ask.js";
 import { assemblyView } from "./assembly.js";
 import { costView } from "./cost.js";
+import { auditView } from "./audit.js";
 import { coverageView } from "./coverage.js";
 import { Refusal, isLive, load } from "./data.js";
 import { diffView } from "./diff.js";
@@ -26,8 +27,9 @@ const VIEWS = new Map([
   ["assembly", assemblyView],
   ["coverage", coverageView],
   ["cost", costView],
+  ...(isLive ? [["audit", auditView]] : []),
 ]);
-const WHOLE_STORE_VIEWS = ["coverage", "cost"];
+const WHOLE_STORE_VIEWS = ["coverage", "cost", "audit"];
 const POLL_MILLISECONDS = 1000;
 
 const capital = (text) => text[0].toUpperCase() + text.slice(1);

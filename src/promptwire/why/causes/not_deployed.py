@@ -19,12 +19,12 @@ def examine(missing: MissingText) -> Finding | None:
     for target in scene.plan.targets:
         if written.source.kind == "deployed" and target.path == path:
             copy = scene.show(path)
-            if target.state in ("edited", "conflict"):
-                fix = f"run `promptwire pull {copy}` to keep the edit, or `promptwire deploy --force` to discard it"
-            else:
-                flag = " --force" if target.state == "unmanaged" else ""
-                fix = f"run `promptwire deploy{flag}` to render {scene.show(target.sources[0])} there"
-            return Finding("not-deployed", "observed", f"{copy} {_STATES.get(target.state, 'lacks it')}", fix)
+            state = (
+                "was rendered from it, and lacks this"
+                if scene.plan.recognised
+                else _STATES.get(target.state, "lacks it")
+            )
+            return Finding("not-deployed", "observed", f"{copy} {state}", scene.plan.advice(target, scene.show))
         if path in target.sources and target.problems:
             problem = target.problems[0]
             reason = f"{missing.file_name} does not render: {problem.message}"

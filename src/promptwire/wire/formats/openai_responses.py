@@ -86,6 +86,10 @@ class OpenAIResponses(base.Format):
         )
 
     def answer(self, body: Json, path: str, reply: Reply) -> streams.Answer:
+        if path.partition("?")[0].endswith("/compact"):
+            asked = [item for item in mappings(body.get("input")) if item.get("role") == "user"]
+            compacted = {"object": "response.compaction", "output": [*asked, _compaction()]}
+            return streams.as_json({**response_object(body, reply), **compacted})
         if body.get("stream"):
             return streams.as_sse(answer_events(body, reply), named=True)
         return streams.as_json(response_object(body, reply))
@@ -206,6 +210,10 @@ def _call(item: Json) -> ToolCall | None:
     return base.tool_call(name, _arguments(item), item["call_id"], item.get("namespace"))
 
 
+def _compaction() -> Json:
+    return {"type": "compaction", "id": base.new_id("cmp_"), "encrypted_content": "none"}
+
+
 def response_object(body: Json, reply: Reply) -> Json:
     output: list[Json] = []
     if reply.text:
@@ -220,6 +228,8 @@ def response_object(body: Json, reply: Reply) -> Json:
         else:
             arguments = as_text(call.arguments)
             output.append({"type": "function_call", "id": base.new_id("fc_"), "arguments": arguments, **item})
+    if any(item.get("type") == "compaction_trigger" for item in mappings(body.get("input"))):
+        output = [_compaction()]
     used = reply.usage or base.NO_USAGE
     return {
         "id": reply.id or base.new_id("resp_"),
@@ -256,7 +266,7 @@ def answer_events(body: Json, reply: Reply) -> list[Json]:
 def output_events(output: list[Json]) -> Iterator[Json]:
     for index, item in enumerate(output):
         at: Json = {"output_index": index, "item_id": item["id"]}
-        field = next(field for field in ("content", "arguments", "input") if field in item)
+        field = next(field for field in ("content", "arguments", "input", "encrypted_content") if field in item)
         opened = {**item, "status": "in_progress", field: [] if field == "content" else ""}
         yield {"type": "response.output_item.added", "output_index": index, "item": opened}
         if field == "content":
@@ -266,7 +276,7 @@ def output_events(output: list[Json]) -> Iterator[Json]:
                 yield {"type": "response.output_text.delta", **at, "delta": piece, "logprobs": []}
             yield {"type": "response.output_text.done", **at, "text": part["text"], "logprobs": []}
             yield {"type": "response.content_part.done", **at, "part": part}
-        else:
+        elif "call_id" in item:
             stem = f"response.{item['type']}_{field}"
             yield {"type": f"{stem}.delta", **at, "delta": item[field]}
             yield {"type": f"{stem}.done", **at, field: item[field], "name": item["name"], "call_id": item["call_id"]}

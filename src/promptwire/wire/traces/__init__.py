@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from promptwire.model import span_marks
 from promptwire.model.request import Exchange, Request
 from promptwire.text import tokens
 from promptwire.wire.registry import USER_HEADER, format_of, parse_request
@@ -9,10 +10,11 @@ from promptwire.wire.traces import ai_sdk, genai, openinference
 from promptwire.wire.traces.base import Call, Event, Traced
 from promptwire.wire.values import encode, string
 
-__all__ = ["Event", "Traced", "exchange_of", "is_relevant"]
+__all__ = ["MARKS_OF_GAPS", "Event", "Traced", "exchange_of", "is_relevant"]
 
 _HIDDEN = ("__REDACTED__", "[REDACTED]", "<redacted>")
 _CUT = ("[truncated]", "<truncated>", "(truncated)", "[TRUNCATED]")
+MARKS_OF_GAPS = (*_HIDDEN, *_CUT)
 _TOKENS_PER_BLOCK = 16  # a generous allowance for the markup around a message or a tool
 
 
@@ -44,6 +46,8 @@ def exchange_of(traced: Traced) -> Exchange | None:
         reply_type=reply_type if answered else "",
         reply_body=b"".join(chunks) if answered else b"",
         failure=traced.error,
+        release=string(attributes.get(span_marks.RELEASE)),
+        receipt=string(attributes.get(span_marks.RECEIPT)),
     )
     return replace(exchange, gaps=tuple(call.gaps + _gaps(call, parse_request(exchange))))
 

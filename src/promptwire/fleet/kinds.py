@@ -1,0 +1,163 @@
+"""The SQL that sorts model calls into kinds. It judges nothing: it only keeps apart spans that may be judged apart."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+from promptwire.fleet.engines import Row, constant
+from promptwire.fleet.tables import Table
+from promptwire.model import span_marks
+from promptwire.wire.traces import MARKS_OF_GAPS
+
+SAMPLE = 20_000  # spans, from which frequent lines are learnt
+MOST_NEEDLES = 2_000
+_FREQUENT = 0.02  # of the sample
+_NEEDLE = 48  # characters from each end of a line
+_PER_SEARCH = 250  # ClickHouse takes fewer than 256
+_MARKS = " \t\n.,;:!?*-#>。！？"
+_SLOT = re.compile(r"\$?\{+[^{}]*\}+|%\(?\w*\)?[sd]")
+
+_IS_CALL = """(pw_strings['gen_ai.operation.name'] IN ('chat', 'generate_content', 'text_completion')
+    OR pw_strings['openinference.span.kind'] = 'LLM' OR pw_strings['llm.request.type'] = 'chat'
+    OR endsWith(pw_strings['ai.operationId'], '.doGenerate') OR endsWith(pw_strings['ai.operationId'], '.doStream'))"""
+_CONTENT = ("gen_ai.tool.def", "gen_ai.input.", "gen_ai.prompt", "llm.input_messages", "llm.tools", "input.value")
+_IS_CONTENT = " OR ".join(f"startsWith(name, '{prefix}')" for prefix in (*_CONTENT, "ai.prompt."))
+
+
+def _first(*names: str) -> str:
+    return "coalesce(" + ", ".join(f"nullIf(pw_strings['{name}'], '')" for name in names) + ", '')"
+
+
+LABELS = {
+    "user": _first("user.id", "enduser.id"),
+    "model": _first("gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "ai.model.id"),
+    "conversation": f"coalesce(nullIf({_first('session.id', 'gen_ai.conversation.id')}, ''), pw_trace)",
+    "release": "served_by",
+}
+_TOKENS = ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt")
+# The opening is the instructions; or, where they are among the messages, all before the first that a user wrote.
+_PARTS = f"""
+    pw_strings['gen_ai.system_instructions'] AS instructions,
+    arrayFilter((value, name) -> {_IS_CONTENT}, mapValues(pw_strings), mapKeys(pw_strings)) AS contents,
+    arrayStringConcat(contents, '\\n') AS content,
+    position(content, '"user"') AS asked,
+    if(notEmpty(instructions), 0, if(asked > 0, asked, length(content))) AS ends,
+    if(notEmpty(instructions), instructions, replaceAll(substring(content, 1, ends), '\\n', '\\\\n')) AS opening,
+    splitByString('\\\\n', opening) AS lines,
+    arrayMap(line -> farmFingerprint64(line), lines) AS hashes"""
+EXAMPLE = "(pw_time, pw_trace, pw_span, pw_strings, pw_numbers, served_by, receipt)"
+
+
+def needles_of(texts: Iterable[str]) -> list[str]:
+    """Both ends of each line's fixed text, with and without its punctuation, in plain text and in JSON."""
+    found = dict.fromkeys(MARKS_OF_GAPS)
+    for line in (line.strip() for text in texts for line in text.encode("utf-8", "replace").decode().split("\n")):
+        parts = _SLOT.split(f"\n{line}")
+        bare = [part.strip(_MARKS) for part in parts]
+        ends = [parts[0].rstrip(_MARKS)[:_NEEDLE], parts[-1][-_NEEDLE:]]
+        for end in (*ends, *(end for part in bare for end in (part[:_NEEDLE], part[-_NEEDLE:]))):
+            if any(map(str.isalnum, end)):
+                found |= dict.fromkeys([end, json.dumps(end)[1:-1], json.dumps(end, ensure_ascii=False)[1:-1]])
+    return list(found)
+
+
+class Kinds:
+    def __init__(self, table: Table, since: float | None) -> None:
+        self._table = table
+        self._spans = table.spans(since)
+        self.frequent: list[int] = []  # the hashes of lines
+        self.needles: Sequence[str] = MARKS_OF_GAPS
+        self.edits: Sequence[float] = ()  # the times at which a prompt file changed
+        marked = f"SELECT 1 FROM {self._spans} WHERE mapContains(pw_strings, '{span_marks.RECEIPT}') AND NOT {_IS_CALL}"
+        self._is_marked_above = bool(self._rows(f"{marked} LIMIT 1".replace(self._spans, self._limited(self._spans))))
+
+    @staticmethod
+    def _limited(source: str, most: int = SAMPLE) -> str:
+        return f"(SELECT * FROM {source} LIMIT {most})"
+
+    def _rows(self, sql: str, **values: object) -> list[Row]:
+        values |= {"frequent": self.frequent, "edits": sorted(self.edits)}
+        values |= {f"needles{at}": self.needles[at : at + _PER_SEARCH] for at in self._searches}
+        return self._table.engine.rows(sql, values, self._table.names)
+
+    @property
+    def _searches(self) -> range:
+        return range(0, len(self.needles), _PER_SEARCH)
+
+    @property
+    def _calls(self) -> str:
+        """The library marks the span that is current, which is often the parent of the model call's own."""
+        own, release = f"pw_strings['{span_marks.RECEIPT}']", f"pw_strings['{span_marks.RELEASE}']"
+        join, above = "", ("''", "''")
+        if self._is_marked_above:
+            parents = (
+                f"SELECT pw_trace AS its_trace, pw_span AS its_span, {own} AS its_receipt, {release} AS its_release"
+            )
+            join = f"GLOBAL ANY LEFT JOIN ({parents} FROM {self._spans} WHERE notEmpty({own})) AS above"
+            join, above = f"{join} ON pw_trace = its_trace AND pw_parent = its_span", ("its_receipt", "its_release")
+        return f"""(SELECT pw_time, pw_trace, pw_span, pw_strings, pw_numbers,
+            if(notEmpty({own}), {own}, {above[0]}) AS receipt,
+            coalesce(nullIf({release}, ''), nullIf({above[1]}, ''), pw_release) AS served_by
+            FROM (SELECT * FROM {self._spans} WHERE {_IS_CALL}) AS calls {join})"""
+
+    @property
+    def _with_kind(self) -> str:
+        def held(text: str) -> str:
+            searches = (constant(f"needles{at}", "Array(String)") for at in self._searches)
+            # Most rows hold no needle here, which one quick search shows.
+            each = "cityHash64(arrayMap(at -> at > 0, multiSearchAllPositions({0}, {1})))"
+            each = f"if(multiSearchAny({{0}}, {{1}}), {each}, 0)"
+            return ", ".join(each.format(text, needles) for needles in searches)
+
+        tokens = " + ".join(
+            f"toUInt64OrZero(pw_strings['{name}']) + toUInt64(pw_numbers['{name}'])" for name in _TOKENS
+        )
+        frequent = constant("frequent", "Array(UInt64)")
+        return f"""WITH {_PARTS},
+            arrayMap(hash -> hash IN (SELECT arrayJoin({frequent})), hashes) AS is_frequent,
+            concat('\\n', arrayStringConcat(arrayFilter((_, known) -> NOT known, lines, is_frequent), '\\n')) AS rare,
+            substring(content, ends + 1) AS rest,
+            cityHash64(
+                arraySum((hash, known) -> hash * known, hashes, is_frequent),
+                {held("rare")}, {held("rest")},
+                served_by, receipt,
+                arrayCount(edit -> edit <= pw_time, {constant("edits", "Array(Float64)")}),
+                right(instructions, 1) = ']', empty(content),
+                startsWith(content, '['), right(content, 1) IN (']', '}}'),
+                greatest(2, least(8, intDiv(8 * ({tokens}), length(instructions) + length(content) + 200)))
+            ) AS kind"""
+
+    def learn_frequent_lines(self) -> None:
+        sample = self._limited(self._calls)
+        rows = self._rows(f"""WITH {_PARTS} SELECT arrayJoin(arrayDistinct(arrayPushBack(hashes, 0))) AS hash,
+            count() AS n FROM {sample} GROUP BY hash ORDER BY n DESC LIMIT 3000""")
+        self.frequent = [int(row["hash"]) for row in rows if row["n"] >= max(2, _FREQUENT * rows[0]["n"])]
+
+    def count(self, most: int, sampled: bool = False) -> list[Row]:
+        """The commonest kinds, each with its count, its first and last time and an example; and the total."""
+        calls = self._limited(self._calls) if sampled else self._calls
+        return self._rows(f"""{self._with_kind}
+            SELECT kind, count() AS n, sum(n) OVER () AS total, min(pw_time) AS first, max(pw_time) AS last,
+                any({EXAMPLE}) AS example FROM {calls} GROUP BY kind ORDER BY n DESC, first LIMIT {most}""")
+
+    def split(self, by: str, most: int) -> list[Row]:
+        return self._rows(f"""{self._with_kind} SELECT kind, {LABELS[by]} AS name, count() AS n
+            FROM {self._calls} GROUP BY kind, name ORDER BY n DESC, name LIMIT {most}""")
+
+    def spread(self, failed: Sequence[int], judged: Sequence[int], labels: Sequence[str], most: int) -> list[Row]:
+        """For each label, the names with the most failures, and how many names have any."""
+        pairs = ", ".join(f"('{label}', {LABELS[label]})" for label in labels)
+        return self._rows(
+            f"""{self._with_kind} SELECT label, name, lost, `of`, count() OVER (PARTITION BY label) AS names FROM (
+                SELECT pair.1 AS label, pair.2 AS name,
+                    countIf(has({constant("failed", "Array(UInt64)")}, kind)) AS lost,
+                    count() AS `of` FROM (SELECT kind, [{pairs}] AS pairs FROM {self._calls}) ARRAY JOIN pairs AS pair
+                WHERE has({constant("judged", "Array(UInt64)")}, kind) GROUP BY label, name HAVING lost > 0)
+            ORDER BY lost DESC, name LIMIT {most} BY label""",
+            failed=list(failed),
+            judged=list(judged),
+        )
+
+    def of_trace(self, trace: str) -> list[Row]:
+        sql = f"SELECT {EXAMPLE} AS example FROM {self._calls} WHERE pw_trace = {constant('trace', 'String')}"
+        return self._rows(f"{sql} ORDER BY pw_time LIMIT 10000", trace=trace.strip().lower())

@@ -1,0 +1,139 @@
+"""Finds the table of spans, and restates it in one set of columns whichever product wrote it."""
+
+import os
+import re
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from promptwire.fleet.engines import Engine, embedded, server
+from promptwire.model.errors import PromptwireError
+from promptwire.model.span_marks import RELEASE_NAMES
+
+_FILE = re.compile(r"(?i).*?(\.(?:parquet|(?:json|jsonl|ndjson)(?:\.gz|\.zst)?))")
+_LANGFUSE_ATTRIBUTES = """map(
+    'gen_ai.operation.name', 'chat', 'gen_ai.request.model', ifNull(provided_model_name, ''),
+    'gen_ai.input.messages', if(JSONHas(given, 'messages'), JSONExtractRaw(given, 'messages'), given),
+    'gen_ai.tool.definitions', if(startsWith(given, '{'), JSONExtractRaw(given, 'tools'), ''),
+    'gen_ai.usage.input_tokens', toString(provided_usage_details['input']),
+    'user.id', user_id, 'session.id', session_id)""".replace("given", "ifNull(input, '')")
+
+
+class Schema(Struct, frozen=True):
+    """SQL for each column."""
+
+    tables: tuple[str, ...]  # the usual names, best first
+    sign: str  # a column that only this schema has
+    time: str
+    ids: tuple[str, str, str]  # of the trace, the span and its parent
+    attributes: str
+    release: str
+    numbers: str = "map('', 0)"  # attributes that are kept apart from the strings
+    only: str = "1"
+
+
+def _release_in(column: str) -> str:
+    return "coalesce(" + ", ".join(f"nullIf({column}['{name}'], '')" for name in RELEASE_NAMES) + ", '')"
+
+
+_COLLECTOR = Schema(
+    ("otel_traces",),
+    "SpanAttributes",
+    "Timestamp",
+    ("TraceId", "SpanId", "ParentSpanId"),
+    "SpanAttributes",
+    _release_in("ResourceAttributes"),
+)
+_SIGNOZ = Schema(
+    ("distributed_signoz_index_v3", "signoz_index_v3"),
+    "attributes_string",
+    "timestamp",
+    ("toString(trace_id)", "span_id", "parent_span_id"),
+    "attributes_string",
+    _release_in("resources_string"),
+    numbers="attributes_number",
+)
+_LANGFUSE = Schema(
+    ("events_full",),
+    "provided_model_name",
+    "start_time",
+    ("trace_id", "span_id", "parent_span_id"),
+    _LANGFUSE_ATTRIBUTES,
+    "release",
+    only="type = 'GENERATION' AND is_deleted = 0",
+)
+_SCHEMAS = (_COLLECTOR, _SIGNOZ, _LANGFUSE)
+
+_PAIRS = "Array(Tuple(key String, value Map(String, String)))"
+_SPAN = f"Tuple(traceId String, spanId String, parentSpanId String, startTimeUnixNano String, attributes {_PAIRS})"
+_EXPORT = f"Array(Tuple(resource Tuple(attributes {_PAIRS}), scopeSpans Array(Tuple(spans Array({_SPAN})))))"
+_AS_MAP = "CAST(arrayMap(pair -> (pair.key, mapValues(pair.value)[1]), {}), 'Map(LowCardinality(String), String)')"
+_LOAD = f"""
+CREATE TABLE default.otel_traces ENGINE = MergeTree ORDER BY tuple() AS
+SELECT fromUnixTimestamp64Nano(toInt64OrZero(span.startTimeUnixNano)) AS Timestamp, span.traceId AS TraceId,
+    span.spanId AS SpanId, span.parentSpanId AS ParentSpanId, {_AS_MAP.format("span.attributes")} AS SpanAttributes,
+    {_AS_MAP.format("batch.resource.attributes")} AS ResourceAttributes
+FROM file({{files:String}}, JSONAsString)
+ARRAY JOIN JSONExtract(json, 'resourceSpans', '{_EXPORT}') AS batch
+ARRAY JOIN arrayFlatten(batch.scopeSpans.spans) AS span"""
+
+
+class Table(Struct, frozen=True):
+    engine: Engine
+    schema: Schema
+    source: str  # SQL
+    names: dict[str, str]  # the parameters in it
+
+    def spans(self, since: float | None) -> str:
+        schema, (trace, span, parent) = self.schema, self.schema.ids
+        recent = "1" if since is None else f"{schema.time} >= toDateTime64({since:.3f}, 3)"
+        return f"""(SELECT toFloat64({schema.time}) AS pw_time, {trace} AS pw_trace, {span} AS pw_span,
+            {parent} AS pw_parent, {schema.attributes} AS pw_strings, {schema.numbers} AS pw_numbers,
+            {schema.release} AS pw_release FROM {self.source} WHERE {schema.only} AND {recent})"""
+
+
+def open_table(place: str, scratch: str, progress: Callable[[int], None]) -> Table:
+    """`place` is a URL, a folder or a file. `scratch` is an empty folder that outlives the table."""
+    if "://" not in place:
+        return _of_files(place, scratch, progress)
+    engine, database, name = server(place, progress)
+    if name == "events_core":
+        raise PromptwireError("Langfuse shortens the input in events_core", "name the table events_full")
+    signs = ", ".join(f"'{schema.sign}'" for schema in _SCHEMAS)
+    columns = engine.rows(f"SELECT database, table, name FROM system.columns WHERE name IN ({signs})")
+    for schema in _SCHEMAS:
+        for wanted in [name] if name else schema.tables:
+            fitting = (row for row in columns if (row["table"], row["name"]) == (wanted, schema.sign))
+            found = [row["database"] for row in fitting if database in ("", row["database"])]
+            if len(found) > 1:
+                raise PromptwireError(f"{wanted} is in {' and '.join(found)}", "end the URL with /DATABASE")
+            if found:
+                names = {"database": found[0], "table": wanted}
+                return Table(engine, schema, "{database:Identifier}.{table:Identifier}", names)
+    raise PromptwireError(
+        f"{engine.name} shows this user no table of spans" + f" at {database}/{name}" * bool(database),
+        "end the URL with /DATABASE/TABLE, for a table of the OpenTelemetry Collector, SigNoz or Langfuse",
+    )
+
+
+def _of_files(place: str, scratch: str, progress: Callable[[int], None]) -> Table:
+    paths = [os.path.join(folder, name) for folder, _, names in os.walk(place) for name in names]
+    found = {path: match[1].lower() for path in paths or [place] if (match := _FILE.fullmatch(path))}
+    if not found or not os.path.exists(place):
+        raise PromptwireError(f"{place} holds no .json, .jsonl or .parquet file", "name a folder of them, or a URL")
+    kinds = {suffix == ".parquet" for suffix in found.values()}
+    if len(kinds) > 1:
+        raise PromptwireError(f"{place} holds both JSON and Parquet", "keep each in a folder of its own")
+    for number, (path, suffix) in enumerate(sorted(found.items())):  # a real name may hold a pattern's characters
+        os.symlink(os.path.abspath(path), os.path.join(scratch, f"spans-{number}{suffix}"))
+    engine = embedded(place, os.path.join(scratch, "engine"), progress)
+    names = {"files": os.path.join(scratch, "spans-*")}
+    if kinds == {False}:
+        engine.rows(_LOAD, names=names)
+        return Table(engine, _COLLECTOR, "default.otel_traces", {})
+    source = "file({files:String}, Parquet)"
+    columns = {row["name"] for row in engine.rows(f"DESCRIBE {source}", names=names)}
+    if (schema := next((schema for schema in _SCHEMAS if schema.sign in columns), None)) is None:
+        fix = "export a table of the OpenTelemetry Collector, SigNoz or Langfuse with all its columns"
+        raise PromptwireError(f"the Parquet files in {place} do not hold spans", fix)
+    return Table(engine, schema, source, names)

@@ -1,0 +1,91 @@
+"""One conversation, by wire and by the agent's own log. No verdict may differ, except towards `unknown`."""
+
+import json
+import re
+import sys
+
+import pytest
+
+from promptwire.sources.disk import Disk
+from promptwire.store.store import Store
+from promptwire.trace.scene import Scene
+from promptwire.why.ask import why
+from tests.real import agents
+from tests.real.test_harness_turns import JUDGE, SUB_AGENTS
+
+STANDING, HIDDEN = "Give every depth in metres below the keel.", "Ask before you delete any branch at all."
+LISTED, BODY = "Works out the height of the tide.", "Use the rule of twelfths between two tides."
+UNUSED, STRAY = "Reef the main when the wind gets up.", "Polish the brass before every regatta."
+SENTENCES = STANDING, HIDDEN, LISTED, BODY, UNUSED, STRAY, JUDGE
+FILES = {"claude-code": "CLAUDE.md", "gemini": "GEMINI.md"}
+SKILLS = {"claude-code": ".claude", "hermes": "~/.hermes"}
+
+
+def verdicts(project, folder):
+    """For each request, by the id of its reply or else by its turn: the verdict and cause of each sentence."""
+    found = {}
+    with Store.open(folder) as store:
+        for record in sorted((each for each in store.records() if each.kind != "side"), key=lambda each: each.time):
+            scene = Scene(store, record.id, today=Disk(str(project.cwd), project.env))
+            turn = record.kind, sum(block.kind == "tool-call" for block in scene.request.blocks)
+            key = turn if record.harness in ("gemini", "hermes") else scene.reply.id
+            found[key] = [((verdict := why(scene, sentence)).verdict, verdict.cause) for sentence in SENTENCES]
+    return found
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex", "copilot", "gemini", "hermes"])
+def test_no_verdict_differs_from_the_wires(project, name):
+    project.write(FILES.get(name, "AGENTS.md"), f"{STANDING}\n\n<!-- {HIDDEN} -->\n")
+    project.write(".windsurfrules", STRAY + "\n")
+    for skill, description, body in (("tides", LISTED, BODY), ("reefing", "Says when to shorten sail.", UNUSED)):
+        text = f"---\nname: {skill}\ndescription: {description}\n---\n{body}\n"
+        project.write(f"{SKILLS.get(name, '.agents')}/skills/{skill}/SKILL.md", text)
+    delegate = [{"tool_calls": [{"name": "delegate_task", "arguments": {"goal": "Work out the tide."}}]}]
+    path, text, script, _ = SUB_AGENTS.get(name, ("notes.md", JUDGE, delegate, False))
+    project.write(path, text)
+    project.track()
+    command = agents.prepare(project, name)
+    steps = ["--load-skill", "tides", "--script", project.write("~/script.json", json.dumps(script))]
+    turns = [[*steps, "--", *command, "How deep?", *["--allowed-tools", "activate_skill"] * (name == "gemini")]]
+    if name == "claude-code":
+        turns += [["--", *command, "--continue", words] for words in ("/compact", "And now?")]
+    if name == "codex":
+        turns += [["--", *command, "-c", "model_auto_compact_token_limit=1000", "resume", "--last", "And now?"]]
+    for turn in turns:
+        done = agents.run_isolated(project, "promptwire", "run", "--offline", *turn)
+        assert done.returncode == 0, done.stderr
+    recorded = len(project.ask("log")["requests"])
+    assert project.ask("import", "--transcripts")["added"] == [], "a recorded conversation counts once"
+    wire = verdicts(project, project.store)
+    project.env["PROMPTWIRE_STORE"] = str(other := project.store.with_name("other"))
+    assert 0 < len(project.ask("log")["requests"]) <= recorded
+    logged, decided = verdicts(project, other), 0
+    for key, row in logged.items():
+        for sentence, answer, right in zip(SENTENCES, row, wire[key], strict=True):
+            assert answer[0] in (right[0], "unknown") and answer[1] in (right[1], "unknown"), (sentence, answer, right)
+            decided += answer[0] != "unknown"
+    print(f"{name}: decided {decided} of {len(wire) * len(SENTENCES)}", file=sys.stderr)
+    assert decided
+
+
+def test_claude_code_asks_the_mcp_server_about_its_own_conversation(project):
+    project.write("CLAUDE.md", f"{STANDING}\n\n<!-- {HIDDEN} -->\n")
+    project.track()
+    # The server reads the transcript alone, as it would with no `run` around the agent.
+    server = {"command": "promptwire", "args": ["mcp"], "env": {"PROMPTWIRE_STORE": str(project.store) + "-own"}}
+    config = project.write("~/servers.json", json.dumps({"mcpServers": {"promptwire": server}}))
+    call = {"name": "mcp__promptwire__why", "arguments": {"rule": HIDDEN}}
+    script = project.write(
+        "~/script.json",
+        json.dumps([{"tool_calls": [{"name": "Bash", "arguments": {"command": "sleep 1"}}]}, {"tool_calls": [call]}]),
+    )
+    command = [*agents.prepare(project, "claude-code"), f'Why do you ignore "{HIDDEN}"?', "--mcp-config", config]
+    project.env["ENABLE_TOOL_SEARCH"] = "false"
+    options = ["--allowedTools", "mcp__promptwire__why", "Bash"]
+    assert (
+        agents.run_isolated(
+            project, "promptwire", "run", "--offline", "--script", script, "--", *command, *options
+        ).returncode
+        == 0
+    )
+    assert re.search(r"not sent in request \d+ \(claude-code.*: stripped", project.promptwire("show", "--raw").stdout)
