@@ -53,7 +53,9 @@ def plant(project):
         if is_skill:
             path = path.parent.with_name(path.parent.name + "x") / path.name
         project.write(f"~/{path.relative_to(project.home)}", header if is_skill else f"{line}\n")
-        marks[str(path)] = f"{re.escape(line)}|- {path.parent.name}:" if is_skill else re.escape(line)
+        marks[str(path)] = (
+            f"{re.escape(line)}|- {path.parent.name}:|skills: .*{path.parent.name}" if is_skill else re.escape(line)
+        )
     return marks
 
 

@@ -61,7 +61,8 @@ def test_in_front_of_a_server(project, served, name):
     if name == "openai_realtime":
         assert all(entry["compressed"] for entry in served.seen)
     else:
-        assert [(entry["body"], entry["signed"]) for entry in served.seen] == [
+        relayed = [entry for entry in served.seen if "_debug_render_only" not in entry["body"]]  # asked of Ollama
+        assert [(entry["body"], entry["signed"]) for entry in relayed] == [
             (exchange.body.decode(), name == "bedrock") for exchange in stored(project)
         ]
 
@@ -90,6 +91,7 @@ def test_other_clients_find_the_proxy_and_trust_it(project, served, client):
 
 @pytest.mark.parametrize("intercept", [[], ["--intercept", "localhost"]], ids=["tunnelled", "opened"])
 def test_git_still_reaches_its_server(project, served, intercept):
-    project.write("~/.gitconfig", f"[http]\nsslCAInfo = {project.env['SSL_CERT_FILE']}\n")
+    if roots := project.env.get("SSL_CERT_FILE"):
+        project.write("~/.gitconfig", f"[http]\nsslCAInfo = {roots}\n")
     done = served.run("promptwire", "run", *intercept, "--", "sh", "-c", f"! git ls-remote {served.url}/repository")
     assert "not found" in done.stderr

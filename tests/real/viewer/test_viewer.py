@@ -219,3 +219,11 @@ def test_a_long_paste_is_asked_whole_or_refused(page, ferry):
         page.keyboard.press("Enter")
         expect(page.locator(".alert")).to_contain_text("too long")
         page.goto("about:blank")
+
+
+def test_the_audit_shows_who_lacks_a_file(page, project):
+    project.write("CLAUDE.md", "Give depths in metres.\n")
+    project.write("AGENTS.md", "Keep a log of each passage.\n")
+    with serving(project) as address:
+        visit(page, f"{address}#/audit")
+        expect(page.locator(".audit-table tr", has_text="AGENTS.md").first).to_contain_text("shadowed")

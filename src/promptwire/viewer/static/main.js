@@ -78,7 +78,7 @@ function failure(error) {
 
 async function build(route, id) {
   if (!VIEWS.has(route.view)) throw new Refusal("There is no such view", "choose one of the tabs above");
-  return id ? VIEWS.get(route.view)(id, route.options) : { node: nothingRecorded() };
+  return id || route.view === "audit" ? VIEWS.get(route.view)(id, route.options) : { node: nothingRecorded() };
 }
 
 async function render() {
