@@ -18,7 +18,7 @@ from pathlib import Path
 
 ROUNDS = 7
 PROMPTWIRE = str(Path(sys.executable).with_name("promptwire"))
-TARGETS = {"why, sent": 25, "why, lost": 25, "blame": 50}
+TARGETS = {"why, sent": 25, "why, lost": 25, "blame": 75}
 
 
 def sentences():

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from promptwire.fleet.engines import Row, constant
 from promptwire.fleet.tables import Table
@@ -77,12 +78,15 @@ class Kinds:
 
     def _rows(self, sql: str, **values: object) -> list[Row]:
         values |= {"frequent": self.frequent, "edits": sorted(self.edits)}
-        values |= {f"needles{at}": self.needles[at : at + _PER_SEARCH] for at in self._searches}
+        values |= {f"needles{at}": needles for at, needles in enumerate(self._searches)}
         return self._table.engine.rows(sql, values, self._table.names)
 
     @property
-    def _searches(self) -> range:
-        return range(0, len(self.needles), _PER_SEARCH)
+    def _searches(self) -> list[list[str]]:
+        """A search moves by the length of its shortest needle, so needles of a size go together."""
+        sizes = groupby(sorted(self.needles, key=len), lambda needle: len(needle).bit_length())
+        groups = [list(needles) for _, needles in sizes]
+        return [group[at : at + _PER_SEARCH] for group in groups for at in range(0, len(group), _PER_SEARCH)]
 
     @property
     def _calls(self) -> str:
@@ -103,7 +107,7 @@ class Kinds:
     @property
     def _with_kind(self) -> str:
         def held(text: str) -> str:
-            searches = (constant(f"needles{at}", "Array(String)") for at in self._searches)
+            searches = (constant(f"needles{at}", "Array(String)") for at in range(len(self._searches)))
             # Most rows hold no needle here, which one quick search shows.
             each = "cityHash64(arrayMap(at -> at > 0, multiSearchAllPositions({0}, {1})))"
             each = f"if(multiSearchAny({{0}}, {{1}}), {each}, 0)"
