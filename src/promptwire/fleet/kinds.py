@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import groupby
 
 from promptwire.fleet.engines import Row, constant
-from promptwire.fleet.tables import Table
+from promptwire.fleet.tables import Table, first_in
 from promptwire.model import span_marks
 from promptwire.wire.traces import MARKS_OF_GAPS
 
@@ -24,11 +25,7 @@ _IS_CALL = """(pw_strings['gen_ai.operation.name'] IN ('chat', 'generate_content
 _CONTENT = ("gen_ai.tool.def", "gen_ai.input.", "gen_ai.prompt", "llm.input_messages", "llm.tools", "input.value")
 _IS_CONTENT = " OR ".join(f"startsWith(name, '{prefix}')" for prefix in (*_CONTENT, "ai.prompt."))
 
-
-def _first(*names: str) -> str:
-    return "coalesce(" + ", ".join(f"nullIf(pw_strings['{name}'], '')" for name in names) + ", '')"
-
-
+_first = partial(first_in, "pw_strings")
 LABELS = {
     "user": _first("user.id", "enduser.id"),
     "model": _first("gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "ai.model.id"),
@@ -62,6 +59,10 @@ def needles_of(texts: Iterable[str]) -> list[str]:
     return list(found)
 
 
+def _sample_of(source: str) -> str:
+    return f"(SELECT * FROM {source} LIMIT {SAMPLE})"
+
+
 class Kinds:
     def __init__(self, table: Table, since: float | None) -> None:
         self._table = table
@@ -69,12 +70,8 @@ class Kinds:
         self.frequent: list[int] = []  # the hashes of lines
         self.needles: Sequence[str] = MARKS_OF_GAPS
         self.edits: Sequence[float] = ()  # the times at which a prompt file changed
-        marked = f"SELECT 1 FROM {self._spans} WHERE mapContains(pw_strings, '{span_marks.RECEIPT}') AND NOT {_IS_CALL}"
-        self._is_marked_above = bool(self._rows(f"{marked} LIMIT 1".replace(self._spans, self._limited(self._spans))))
-
-    @staticmethod
-    def _limited(source: str, most: int = SAMPLE) -> str:
-        return f"(SELECT * FROM {source} LIMIT {most})"
+        marked = f"mapContains(pw_strings, '{span_marks.RECEIPT}') AND NOT {_IS_CALL}"
+        self._is_marked_above = bool(self._rows(f"SELECT 1 FROM {_sample_of(self._spans)} WHERE {marked} LIMIT 1"))
 
     def _rows(self, sql: str, **values: object) -> list[Row]:
         values |= {"frequent": self.frequent, "edits": sorted(self.edits)}
@@ -132,14 +129,14 @@ class Kinds:
             ) AS kind"""
 
     def learn_frequent_lines(self) -> None:
-        sample = self._limited(self._calls)
+        sample = _sample_of(self._calls)
         rows = self._rows(f"""WITH {_PARTS} SELECT arrayJoin(arrayDistinct(arrayPushBack(hashes, 0))) AS hash,
             count() AS n FROM {sample} GROUP BY hash ORDER BY n DESC LIMIT 3000""")
         self.frequent = [int(row["hash"]) for row in rows if row["n"] >= max(2, _FREQUENT * rows[0]["n"])]
 
     def count(self, most: int, sampled: bool = False) -> list[Row]:
         """The commonest kinds, each with its count, its first and last time and an example; and the total."""
-        calls = self._limited(self._calls) if sampled else self._calls
+        calls = _sample_of(self._calls) if sampled else self._calls
         return self._rows(f"""{self._with_kind}
             SELECT kind, count() AS n, sum(n) OVER () AS total, min(pw_time) AS first, max(pw_time) AS last,
                 any({EXAMPLE}) AS example FROM {calls} GROUP BY kind ORDER BY n DESC, first LIMIT {most}""")

@@ -81,9 +81,9 @@ class Fleet(Traffic):
         return sorted(found, key=lambda record: record.id)
 
     def gatherings(self, failed: Sequence[Record], judged: Sequence[Record], labels: Sequence[str]) -> list[Gathering]:
-        kinds = ([self._rows[record.id]["kind"] for record in records] for records in (failed, judged))
+        lost, of = ([self._rows[record.id]["kind"] for record in records] for records in (failed, judged))
         there = [label for label in labels if label in LABELS]
-        rows = self._kinds.spread(next(kinds), next(kinds), there, self.MOST_NAMES) if there else []
+        rows = self._kinds.spread(lost, of, there, self.MOST_NAMES) if there else []
         found = [Gathering(row["label"], mask(row["name"]), row["lost"], row["of"], row["names"]) for row in rows]
         return found + super().gatherings(failed, judged, [label for label in labels if label not in there])
 

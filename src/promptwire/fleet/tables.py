@@ -32,8 +32,9 @@ class Schema(Struct, frozen=True):
     only: str = "1"
 
 
-def _release_in(column: str) -> str:
-    return "coalesce(" + ", ".join(f"nullIf({column}['{name}'], '')" for name in RELEASE_NAMES) + ", '')"
+def first_in(column: str, *names: str) -> str:
+    """SQL for the first of a map's values under these names that is not empty."""
+    return "coalesce(" + ", ".join(f"nullIf({column}['{name}'], '')" for name in names) + ", '')"
 
 
 _COLLECTOR = Schema(
@@ -42,7 +43,7 @@ _COLLECTOR = Schema(
     "Timestamp",
     ("TraceId", "SpanId", "ParentSpanId"),
     "SpanAttributes",
-    _release_in("ResourceAttributes"),
+    first_in("ResourceAttributes", *RELEASE_NAMES),
 )
 _SIGNOZ = Schema(
     ("distributed_signoz_index_v3", "signoz_index_v3"),
@@ -50,7 +51,7 @@ _SIGNOZ = Schema(
     "timestamp",
     ("toString(trace_id)", "span_id", "parent_span_id"),
     "attributes_string",
-    _release_in("resources_string"),
+    first_in("resources_string", *RELEASE_NAMES),
     numbers="attributes_number",
 )
 _LANGFUSE = Schema(

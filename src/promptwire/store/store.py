@@ -34,7 +34,7 @@ class DamagedRecord(PromptwireError):
 
 
 class Store:
-    """A `core.history.History`. Threads may share one, and processes may write to the same folder at once."""
+    """A `model.history.History`. Threads may share one, and processes may write to the same folder at once."""
 
     def __init__(self, folder: str, database: Database) -> None:
         self.folder = folder
@@ -168,7 +168,7 @@ class Store:
         return self._select(f"WHERE id IN ({firsts}) ORDER BY id DESC", before)
 
     def outline(self, request_id: int) -> Sequence[int] | None:
-        """`core.outline` of the request as it was parsed when recorded. None unless it was whole in itself."""
+        """`model.outline` of the request as it was parsed when recorded. None unless it was whole in itself."""
         with self.database.lock, suppress(Damaged):
             return self.chains.outline(request_id) or None
         return None

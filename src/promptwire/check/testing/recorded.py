@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import structs
 
 from promptwire.check.testing.checks import UNDECIDED, Failure, judge
-from promptwire.check.testing.runner import Outcome, Reach
+from promptwire.check.testing.runner import Outcome, Reach, of_its_agent
 from promptwire.model.errors import PromptwireError
 from promptwire.model.history import Record, weight_of
 from promptwire.model.workspace import Workspace
@@ -74,11 +74,7 @@ def check_recorded(
     test: PromptTest, traffic: Traffic, today: Workspace, labels: Sequence[str], progress: Progress
 ) -> tuple[Outcome, dict[int, Scene]]:
     began, history = time.monotonic(), traffic.history
-    records = [
-        record
-        for record in traffic.records
-        if (record.kind == "main" if test.agent in (None, "main") else record.agent == test.agent)
-    ]
+    records = of_its_agent(test, traffic.records)
     scan = Scan(history, read_ledger(history.recall("coverage ")), None)
     scan.enter(records, progress)
     first = Scene(history, records[0].id, today=today) if records else None

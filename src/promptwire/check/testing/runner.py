@@ -37,6 +37,7 @@ from promptwire.text.secrets import mask
 from promptwire.trace.scene import Scene
 
 _OUTPUT_LINES = 15
+_MAIN = (None, "main")
 
 
 class Reach(Struct):
@@ -191,11 +192,16 @@ def run_trials(
     return outcome
 
 
+def of_its_agent(test: PromptTest, records: Sequence[Record]) -> list[Record]:
+    if test.agent in _MAIN:
+        return [record for record in records if record.kind == "main"]
+    return [record for record in records if record.agent == test.agent]
+
+
 def _chosen(test: PromptTest, records: Sequence[Record]) -> list[Record]:
-    if test.agent not in (None, "main"):
-        return [record for record in records if record.agent == test.agent]
-    main = [record for record in records if record.kind == "main"]
-    return main[1:] if test.load_skill else main  # the first is the one that the stand-in answers by asking for it
+    own = of_its_agent(test, records)
+    # The main agent's first is the one that the stand-in answers by asking for the skill.
+    return own[1:] if test.load_skill and test.agent in _MAIN else own
 
 
 def _run_problems(test: PromptTest, result: RunResult, records: Sequence[Record], chosen: list[Record]) -> list[str]:
