@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-ROUNDS = 7
+ROUNDS = 21
 PROMPTWIRE = str(Path(sys.executable).with_name("promptwire"))
 TARGETS = {"why, sent": 25, "why, lost": 25, "blame": 75}
 

@@ -16,9 +16,9 @@ _CODES: dict[Style, int] = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow
 
 
 def _coloured(stream: TextIO) -> bool:
-    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+    if not stream.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
-    return stream.isatty() and (os.name != "nt" or "WT_SESSION" in os.environ)
+    return os.name != "nt" or "WT_SESSION" in os.environ
 
 
 def say(*parts: Part, stream: TextIO | None = None) -> None:

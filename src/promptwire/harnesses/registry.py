@@ -29,7 +29,7 @@ _LAUNCHER_VERBS = frozenset({"run", "exec", "dlx", "tool", "x"})
 def named(name: str) -> Harness:
     """`name` may be the path of a project's own description."""
     if name.endswith(".toml"):
-        return Described(name, _description(name))
+        return Described(name, _users_description(name))
     if name not in NAMES:
         from difflib import get_close_matches
 
@@ -39,11 +39,12 @@ def named(name: str) -> Harness:
         raise PromptwireError(f"there is no harness named {name!r}", fix)
     path = os.path.join(os.path.dirname(__file__), "descriptions", f"{name}.toml")
     rules = import_module(f"{__package__}.{name.replace('-', '_')}").RULES if name in _WITH_OWN_RULES else Described
-    harness: Harness = rules(name, _description(path))
+    with open(path, encoding="utf-8") as stream:
+        harness: Harness = rules(name, read_description(path, stream.read()))
     return harness
 
 
-def _description(path: str) -> Description:
+def _users_description(path: str) -> Description:
     try:
         with open(path, "rb") as stream:
             return read_description(path, decode(stream.read())[0])

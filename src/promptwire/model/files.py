@@ -55,6 +55,7 @@ class File:
         is_link: bool = False,
         channel: Channel = "file",
         unstored: bool = False,
+        is_utf8: bool = False,
     ) -> None:
         self.path = path
         self.data = data
@@ -64,10 +65,11 @@ class File:
         self.problem = problem  # why it could not be read; `data` is then empty
         self.channel = channel
         self.unstored = unstored  # a snapshot has only its checksum, and `data` is from the disk
+        self._is_utf8 = is_utf8  # as `decode` found when the file was stored
 
     @cached_property
     def _decoded(self) -> tuple[str, str]:
-        text, encoding = decode(self.data)
+        text, encoding = (self.data.decode("utf-8", "replace"), "utf-8") if self._is_utf8 else decode(self.data)
         return (text.replace("\r", "\n") if "\n" not in text else text), encoding
 
     @property

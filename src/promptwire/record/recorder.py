@@ -40,7 +40,6 @@ from promptwire.wire import held
 from promptwire.wire.credentials import scrub
 from promptwire.wire.registry import parse_reply, parse_request
 from promptwire.wire.removals import removals, with_removals
-from promptwire.wire.values import load
 
 QUESTION_WIDTH = 160
 _MOST_WATCHERS = 16  # each holds the files of one folder in memory
@@ -122,9 +121,9 @@ class Recorder:
         """Read a request whose reply is still to come, and the files as they are now. Give the result to `add`."""
         self._masker.learn_credentials(exchange)
         exchange = replace(exchange, release="") if self._workspace else self._releases.vetted(exchange)
-        loaded = load(exchange.body)
-        scrubbed = scrub(exchange, loaded)
-        request = parse_request(scrubbed, loaded)
+        scrubbed = scrub(exchange)
+        masked, learnt = self._masker.exchange(scrubbed), self._masker.learnt
+        request = parse_request(masked)
         keys = self._outline(request.blocks)
         detected = self._named if self._via == "transcript" else self._detect(request, keys)
         harness = self._named if self._overrides else detected or self._named
@@ -136,12 +135,10 @@ class Recorder:
         watcher = self._watcher(folder, harness, detected is not None, self._releases.commit(exchange.release))
         sent = None if self._imported else exchange.time
         snapshot = watcher.snapshot(request, keys, sent, identity, partial(self._callers.program, connection))
-
-        # Only now, since the files may have shown which values are secret.
-        masked = self._masker.exchange(scrubbed)
-        if (masked.body, masked.headers) != (scrubbed.body, scrubbed.headers):
+        if learnt != self._masker.learnt:  # the files have shown more values to be secret
+            masked = self._masker.exchange(scrubbed)
             request = parse_request(masked)
-            keys = outline(request.blocks)
+            keys = self._outline(request.blocks)
             identity = _identity(harness, request, detected is not None)
         arrival = Arrival(masked, scrubbed.body != exchange.body, request, keys, harness, identity, snapshot)
         if given := self._given_to_gateway(request, connection):

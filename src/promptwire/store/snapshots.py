@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from hashlib import sha256
 
 import msgspec
 from msgspec import Struct
@@ -29,6 +28,7 @@ class Listed(Struct, array_like=True, frozen=True, gc=False):
     channel: Channel = "file"
     checksum: bytes = b""  # of a file that is not stored
     has_secrets: bool = False  # so that only such a file is masked when it is read from the disk
+    is_utf8: bool = False  # without a byte-order mark
 
 
 class Manifest(Struct):
@@ -51,12 +51,15 @@ def _decoded(data: bytes) -> str:
 
 
 def _digest(data: bytes) -> bytes:
+    from hashlib import sha256  # which a reader seldom needs
+
     return sha256(data).digest()[:16]
 
 
 def _listed(file: File, content: int, checksum: bytes = b"", has_secrets: bool = False) -> Listed:
     path, link = _encoded(file.path), _encoded(file.link)
-    return Listed(path, content, file.modified, link, file.problem, file.is_link, file.channel, checksum, has_secrets)
+    facts = file.modified, link, file.problem, file.is_link, file.channel
+    return Listed(path, content, *facts, checksum, has_secrets, file.encoding == "utf-8")
 
 
 def list_checksum(file: File, masked: bytes) -> Listed:
@@ -76,8 +79,8 @@ class StoredFiles(Mapping[str, File]):
         if path not in self._files:
             entry = self._listed[path]
             data, problem = self._from_disk(path, entry) if entry.checksum else self._from_store(entry)
-            link, unstored = _decoded(entry.link), bool(entry.checksum)
-            self._files[path] = File(path, data, entry.modified, link, problem, entry.is_link, entry.channel, unstored)
+            facts = entry.modified, _decoded(entry.link), problem, entry.is_link, entry.channel
+            self._files[path] = File(path, data, *facts, bool(entry.checksum), entry.is_utf8)
         return self._files[path]
 
     def _from_store(self, entry: Listed) -> tuple[bytes, str]:

@@ -82,6 +82,10 @@ def _beyond_ascii(text: str) -> bool:
     return not text.isascii()
 
 
+def _has_twice(mark: str, text: str) -> bool:
+    return mark in text and mark * 2 in text  # the first search is by far the quicker
+
+
 _CHARACTER_RULES = (
     _Rule(
         lambda text: "\\" in text,
@@ -100,15 +104,15 @@ _RULES = (
     _Rule(lambda text: re.search(r"\n *L?\d+[\t→|:]", text) is not None, "(?m)^" + _LINE_NUMBER, _line_number),
     _Rule(lambda text: ">" in text, r"(?m)^[ \t]*+(?:> ?)++(?!=)", ""),
     # Code marks, and YAML's doubled apostrophe.
-    _Rule(lambda text: "`" in text or "''" in text, r"[`'](?:(?<=`)|(?<=''))", ""),
+    _Rule(lambda text: "`" in text or _has_twice("'", text), r"[`'](?:(?<=`)|(?<=''))", ""),
     # The two stars at either edge of bold text. Those of `src/**/`, `**.py` and `2**8` stay.
     _Rule(
-        lambda text: "**" in text,
+        lambda text: _has_twice("*", text),
         r"""\*\*(?:(?<![\w/.*]\*\*)(?=[\w"'\[(])|(?<=[\w.,:;!?"')\]]\*\*)(?![\w/*]|\.\w))""",
         "",
     ),
     # `str.format` halves doubled braces.
-    _Rule(lambda text: "{{" in text or "}}" in text, r"[{}](?:(?<=\{\{)|(?<=\}\}))", ""),
+    _Rule(lambda text: _has_twice("{", text) or _has_twice("}", text), r"[{}](?:(?<=\{\{)|(?<=\}\}))", ""),
     _Rule(bool, r"\s(?:\s++|(?<! ))", " "),
     _Rule(has_unspaced_script, f" (?:(?<=[{UNSPACED}] )|(?=[{UNSPACED}]))", ""),
 )

@@ -59,7 +59,7 @@ def splits_word(text: str, offset: int) -> bool:
 def is_negated(folded: Folded, offset: int) -> bool:
     """Whether a negation or a cross earlier in the same sentence bears on what starts at `offset`."""
     before = folded.text[max(offset - _NEGATION_REACH, 0) : offset]
-    if not before or before.endswith(". "):
+    if not before or before.endswith(". ") or (before.isascii() and not re.search(f"(?i){_NOT}", before)):
         return False
     first, starts_line = folded.text[offset : offset + 1], folded.breaks_at(offset)
     if starts_line and not first.islower():
@@ -108,6 +108,11 @@ def occurrences(phrase: str, text: str, start: int = 0, end: int | None = None) 
             start += len(phrase)
 
 
+def _is_plain(text: str) -> bool:
+    """Whether it is ASCII with no character spelt by number. One character is found far more quickly than two."""
+    return text.isascii() and not ("\\" in text and "\\u" in text) and not ("&" in text and "&#" in text)
+
+
 class Phrase:
     """Some folded text to look for. A `loose` one is found in any case, in italics, and without its final full stop."""
 
@@ -129,8 +134,8 @@ class Phrase:
     def may_be_in(self, original: str) -> bool:
         """A quick test that never rules out a text in which `find` would succeed."""
         if not self.anchors:
-            return self.text.isascii() or not original.isascii() or "\\u" in original or "&#" in original
-        if not original.isascii() or "\\u" in original or "&#" in original:
+            return self.text.isascii() or not _is_plain(original)
+        if not _is_plain(original):
             original = plain_characters(original)
         if "`" in original:  # the one mark that folding takes from inside a word
             original = original.replace("`", "")

@@ -88,9 +88,6 @@ class Arrival:
         self.held = held
         self._own = own
 
-    def blocks_with(self, location: Location) -> list[int]:
-        return [block for block, held in self.held.items() if held.holds(location)]
-
     def holds(self, location: Location) -> bool:
         return any(held.holds(location) for held in self.held.values())
 

@@ -54,16 +54,18 @@ def substitutes(trace: Trace, text: str, own: Location | None) -> list[Substitut
     return sorted(found, key=lambda substitute: -substitute.likeness)
 
 
-def in_its_place(trace: Trace, location: Location) -> Substitute | None:
-    """Other words, from no source, where the rest of its source shows that this text would have stood."""
+def in_its_place(trace: Trace, location: Location, found: list[Substitute] | None = None) -> Substitute | None:
+    """Other words, from no source, where the rest of its source shows that this text would have stood.
+
+    `found` are its substitutes, if the caller has them.
+    """
     sentences = location.sentences
-    own = trace.arrival(location.source).own
-    for twin in substitutes(trace, sentences.text, location):
+    for twin in substitutes(trace, sentences.text, location) if found is None else found:
         if twin.match is not None:
             continue
         if len(location.source.units) <= FEW_SENTENCES and twin.likeness >= CLOSE_LIKENESS:
             return twin
-        for match in (match for block, match in own if block == twin.block):
+        for match in (match for block, match in trace.arrival(location.source).own if block == twin.block):
             is_beside = match.at - NEARBY <= twin.until and twin.at <= match.until + NEARBY
             if is_beside or abs((twin.at - match.at) - (sentences.start - match.start)) <= NEARBY:
                 return twin

@@ -180,6 +180,18 @@ class Trace:
             self._arrivals[source] = Arrival(source, {block: held for block, held in found if held}, self._own)
         return self._arrivals[source]
 
+    def holding(self, location: Location) -> Iterator[tuple[int, Held]]:
+        """The blocks that hold a stretch. It is quicker than the arrival of its whole source, and agrees with that."""
+        source = location.source
+        units = (source.units[index] for index in source.unit_range(location.start, location.end))
+        parts = [(max(unit.start, location.start), min(unit.end, location.end)) for unit in units]
+        # Of several sentences, one may be a directive that need not arrive.
+        clue = Phrase(source.folded.text[slice(*source.longest_fixed(*parts[0]))]) if len(parts) == 1 else None
+        for index, block in enumerate(self.request.blocks):
+            is_likely = clue is None or not clue.anchors or clue.may_be_in(block.readable)
+            if is_likely and (held := self.held(source, index)) and held.holds(location):
+                yield index, held
+
     def _own(self, block: int, held: Held) -> list[Match]:
         near = min(run.at for run in held.runs), max(run.until for run in held.runs)
         return own_matches(self.matching(block, near)).get(held.source, [])

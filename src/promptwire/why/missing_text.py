@@ -299,10 +299,14 @@ class MissingText:
         return list(islice(self.others.elsewhere(self._sought, self.scene.trace), _MOST_SIGHTINGS))
 
     @cached_property
+    def _substitutes(self) -> list[Substitute]:
+        known = self.runtime or self.written
+        return substitutes(self.scene.trace, known.sentence if known else self.phrase.text, self.runtime)
+
+    @property
     def substitute(self) -> Substitute | None:
-        text = self.written.sentence if self.written else self.phrase.text
-        return self.in_its_place or next(iter(substitutes(self.scene.trace, text, self.runtime)), None)
+        return self.in_its_place or next(iter(self._substitutes), None)
 
     @cached_property
     def in_its_place(self) -> Substitute | None:
-        return in_its_place(self.scene.trace, self.runtime) if self.runtime else None
+        return in_its_place(self.scene.trace, self.runtime, self._substitutes) if self.runtime else None

@@ -37,9 +37,9 @@ def _cut_by_tracer(missing: MissingText) -> str | None:
 
 def _in_unlogged_part(missing: MissingText) -> str | None:
     """Instruction files go into messages, which a transcript has. Other text may be in a tool's definition."""
-    entry = missing.entry
-    is_in_messages = entry is not None and entry.kind not in ("supplier", "agent", "setting")
-    is_hidden = missing.scene.request.without_tools and not is_in_messages
+    is_hidden = missing.scene.request.without_tools and (
+        missing.entry is None or missing.entry.kind in ("supplier", "agent", "setting")
+    )
     return "its transcript holds no tool definitions, and not all that hooks and settings add" if is_hidden else None
 
 

@@ -66,13 +66,11 @@ def _by_trace(subject: Subject) -> list[Hit]:
     """Where the sources that hold the text arrived with it."""
     trace, found = subject.scene.trace, dict[tuple[int, int], int]()
     for location in subject.locations:
-        source, arrival = location.source, trace.arrival(location.source)
-        again = [] if subject.pinned or not arrival.held else subject.phrase.find(source.folded, _MOST_HITS)
-        for each in (location, *(Location(source, *span) for span in again)):
-            for block in arrival.blocks_with(each):
-                found |= {
-                    (block, at): until for at, until in arrival.held[block].places(each) if (block, at) not in found
-                }
+        source = location.source
+        again = [] if subject.pinned else subject.phrase.find(source.folded, _MOST_HITS)
+        for each in dict.fromkeys([location, *(Location(source, *span) for span in again)]):
+            for block, held in trace.holding(each):
+                found |= {(block, at): until for at, until in held.places(each) if (block, at) not in found}
     hits: list[Hit] = []
     for (block, at), until in sorted(found.items())[:_MOST_HITS]:
         if not any(map((hit := _hit(trace, block, at, until)).overlaps, hits)):

@@ -50,11 +50,8 @@ _SHORTEST_KEY = 8
 _split_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
-def scrub(exchange: Exchange, loaded: Any = None) -> Exchange:
-    """Only allow-listed headers and query parameters, and credential fields blanked. Else it is byte for byte.
-
-    `loaded` is the body's JSON, if the caller has loaded it. That is blanked too.
-    """
+def scrub(exchange: Exchange) -> Exchange:
+    """Only allow-listed headers and query parameters, and credential fields blanked. Else it is byte for byte."""
     keys: list[str] = []
     headers = {}
     for name, value in exchange.headers.items():
@@ -63,7 +60,7 @@ def scrub(exchange: Exchange, loaded: Any = None) -> Exchange:
         elif re.search("auth|key|token|secret|protocol", name.lower()):
             keys += re.split(r"[\s,]+|api-key\.", value)
     path = _without_keys(exchange.path, keys)
-    body = _scrub_body(exchange.body, loaded or load(exchange.body), keys) if exchange.body else b""
+    body = _scrub_body(exchange.body, keys) if exchange.body else b""
     # Errors quote the key that was refused, and some replies repeat the request's tools.
     reply_body, failure = exchange.reply_body, exchange.failure
     for key in sorted(set(keys), key=len, reverse=True):
@@ -91,32 +88,31 @@ def _without_keys(url: str, keys: list[str]) -> str:
     return f"{address}?{'&'.join(kept)}" if kept else address
 
 
-def _scrub_body(body: bytes, value: Any, keys: list[str]) -> bytes:
+def _scrub_body(body: bytes, keys: list[str]) -> bytes:
+    """The fields that hold no key keep their bytes, unless the body is not strict JSON."""
     with suppress(RecursionError):
-        if isinstance(value, dict):
-            changed = _blank_fields(body, value, keys)
-            return _with_fields(body, value, changed) if changed else body
-        if value is not None:
+        with suppress(ValueError):
+            fields = _split_fields(body)
+            changed: Json = {}
+            for name, raw in fields.items():
+                if _may_hold_key(name, raw) and _blank(field := {name: load(bytes(raw))}, keys):
+                    changed |= field
+            return encode(fields | changed) if changed else body
+        if (value := load(body)) is not None:
             return encode(value) if _blank(value, keys) else body
     return _SECRET_IN_TEXT.sub(lambda found: found["field"] or found["headers"], body)
 
 
-def _blank_fields(body: bytes, fields: Json, keys: list[str]) -> list[str]:
-    """The names of those that held a key."""
-    changed = []
-    for name, value in fields.items():
-        if (name not in _ITEM_FIELDS or b'"mcp"' in body) and _blank(field := {name: value}, keys):
-            fields[name] = field[name]
-            changed.append(name)
-    return changed
+def _may_hold_key(name: str, raw: msgspec.Raw) -> bool:
+    """The conversation and the tools are most of a body, so they are loaded only when they have to be."""
+    if name in _ITEM_FIELDS:
+        return b'"mcp"' in bytes(raw)
+    return name not in _PROMPT_FIELDS and _holds_key(name, bytes(raw))
 
 
-def _with_fields(body: bytes, fields: Json, changed: list[str]) -> bytes:
-    """The other fields keep their bytes, unless the body is not strict JSON."""
-    try:
-        return encode(_split_fields(body) | {name: fields[name] for name in changed})
-    except (ValueError, TypeError):
-        return encode(fields)
+@lru_cache(16)
+def _holds_key(name: str, value: bytes) -> bool:
+    return _blank({name: load(value)}, [])
 
 
 @lru_cache(256)

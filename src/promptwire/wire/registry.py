@@ -85,12 +85,9 @@ def format_of(path: str, body: Json) -> Format:
     return found or format_of_body(body) or UNKNOWN
 
 
-def parse_request(exchange: Exchange, loaded: Any = None) -> Request:
-    """The request as it crossed the wire. `wire.held` adds what the server put in front of it.
-
-    `loaded` is the body's JSON, if the caller has loaded it.
-    """
-    request = _read_request(exchange, loaded or load(exchange.body))
+def parse_request(exchange: Exchange) -> Request:
+    """The request as it crossed the wire. `wire.held` adds what the server put in front of it."""
+    request = _read_request(exchange, load(exchange.body))
     return replace(
         request,
         host=exchange.host,

@@ -74,6 +74,12 @@ def _pattern(phrase: str) -> re.Pattern[str]:
     return re.compile(spelt, re.IGNORECASE)
 
 
+def _fixed_words(phrase: str) -> list[str]:
+    """Those that every match holds. Most patterns are thus never compiled."""
+    outside_groups = re.sub(r"\(.*\)|\[.*\]|\\.", "*", phrase)
+    return re.findall(r"[a-z]{3,}(?![?*])", outside_groups)
+
+
 def scan(file: File, start: int, end: int, memory: bool = False, only: Collection[str] = ()) -> list[Hit]:
     """The first hit of each rule in part of a file, by line. `only` narrows it to the rules that a marker names."""
     text = file.text[start : min(end, start + _SCANNED_CHARS)]
@@ -84,8 +90,9 @@ def scan(file: File, start: int, end: int, memory: bool = False, only: Collectio
             shown = f"the invisible character {code} ({unicodedata.name(found[0]).lower()})"
             hits[rule] = Hit(rule, shown, file.line_at(start + found.start()))
     text = unicodedata.normalize("NFKC", text)
+    lowered = text.casefold()
     for rule, phrase in (_EVERYWHERE | _IN_MEMORY if memory else _EVERYWHERE).items():
-        if only and rule not in only:
+        if (only and rule not in only) or not all(word in lowered for word in _fixed_words(phrase)):
             continue
         if match := _pattern(phrase).search(text):
             hits[rule] = Hit(

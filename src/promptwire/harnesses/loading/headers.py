@@ -3,6 +3,7 @@
 import os
 import re
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
@@ -68,8 +69,12 @@ class SkillRules(Struct, frozen=True):
     exact_case: bool = False  # even where the file system ignores case
 
 
+_headers = WeakKeyDictionary[File, FrontMatter]()  # a file is surveyed once for each request
+
+
 def read_skill(file: File, root: str, name: str = "") -> Skill:
-    header = front_matter(file.text)
+    if (header := _headers.get(file)) is None:
+        header = _headers[file] = front_matter(file.text)
     description, field = header.text("description"), header.fields.get("description")
     name = name or (header.in_place and header.text("name")) or os.path.basename(os.path.dirname(file.path))
     return Skill(file, header, root, name, description, (field.start, field.end) if field and description else None)

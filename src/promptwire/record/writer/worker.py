@@ -1,7 +1,6 @@
 """The writer's process. It ends when the proxy says so, or is gone."""
 
 import contextlib
-import gc
 import json
 import os
 import select
@@ -93,9 +92,6 @@ def main() -> None:
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     # Loaded while the agent is starting, so that the first request's snapshot is not kept waiting.
     registry.every()
-    # Parsing makes thousands of short-lived containers and no cycles.
-    gc.freeze()
-    gc.set_threshold(20_000)
     try:
         work(job, proxy)
     finally:

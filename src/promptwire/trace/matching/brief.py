@@ -90,7 +90,7 @@ class Briefs:
     def runs(self, wire: Folded, found: Mapping[Document, list[Run]]) -> Iterator[Run]:
         """`found` has the longer runs of each document that takes part."""
         text, taken = wire.text, dict[Document, _Taken]()
-        for at in key_offsets(self._lengths, _KEY_LENGTH, text):
+        for at in key_offsets(self._lengths, _KEY_LENGTH, text, self._by_clue):
             for length in sorted(self._lengths[text[at : at + _KEY_LENGTH]], reverse=True):
                 holders = self._by_clue.get(text[at : at + length])
                 for document in holders.keys() & found.keys() if holders and not splits_word(text, at) else ():

@@ -5,6 +5,7 @@ The rule is the same in a project of any size. It needs neither folding nor pars
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import accumulate
 from typing import Generic, TypeVar
 
@@ -26,16 +27,16 @@ _WIDE_BREAKS = "[。！？：؟\u3000]"
 _PLACEHOLDERS = (("$", r"\$\w+"), ("%", r"%(?:\(\w+\)?)?\w+"), ("__", r"__[A-Z_]+__"))
 
 
-def _clause_keys(text: str) -> set[bytes]:
+def _clause_keys(text: str) -> list[bytes]:
     text = plain_characters(text)
     if not text.isascii():
         text = re.sub(_WIDE_BREAKS, "\n", text)
     for sign, pattern in _PLACEHOLDERS:
-        if sign in text:
+        if sign[0] in text:
             text = re.sub(pattern, "\n", text)
     clauses = text.encode("utf-8", "replace").translate(_TO_LINES, _WITHIN_CLAUSE).split(b"\n")
     # The opening counts however short its clauses are.
-    return {b"".join(clauses[:KEY_BYTES])[:KEY_BYTES], *[clause[:KEY_BYTES] for clause in clauses]}
+    return [b"".join(clauses[:KEY_BYTES])[:KEY_BYTES], *[clause[:KEY_BYTES] for clause in clauses if clause]]
 
 
 def block_keys(folded: str, opens_block: bool = True) -> set[bytes]:
@@ -59,28 +60,36 @@ def block_keys(folded: str, opens_block: bool = True) -> set[bytes]:
 class ClauseIndex(Generic[T]):
     def __init__(self, texts: Mapping[T, str]) -> None:
         self._texts = texts
-        self._keys: dict[T, set[bytes]] = {}
-        self._every_key: set[bytes] | None = None
-        self._holders: dict[bytes, list[T]] = {}
+        self._keys: dict[T, list[bytes]] = {}
 
     def __contains__(self, name: T) -> bool:
         return name in self._texts
 
-    def _keys_of(self, name: T) -> set[bytes]:
+    def _keys_of(self, name: T) -> list[bytes]:
         if name not in self._keys:
             self._keys[name] = _clause_keys(self._texts[name])
         return self._keys[name]
 
     def is_in(self, name: T, keys: set[bytes]) -> bool:
-        return any(len(key) >= SHORTEST_KEY for key in self._keys_of(name) & keys)
+        return any(len(key) >= SHORTEST_KEY for key in keys.intersection(self._keys_of(name)))
 
     def found_in(self, keys: set[bytes]) -> set[T]:
         """Every text for which `is_in` holds."""
-        if self._every_key is None:
-            self._every_key = set().union(*map(self._keys_of, self._texts))
-        shared = {key for key in keys & self._every_key if len(key) >= SHORTEST_KEY}
-        if fresh := shared.difference(self._holders):
-            for name, own in self._keys.items():
-                for key in fresh & own:
-                    self._holders.setdefault(key, []).append(name)
-        return {name for key in shared for name in self._holders[key]}
+        if len(self._keys) < len(self._texts):  # the first question, and often the last, is not worth an index
+            telling = {key for key in keys if len(key) >= SHORTEST_KEY}
+            return {name for name in self._texts if not telling.isdisjoint(self._keys_of(name))}
+        last, others = self._holders
+        shared = [key for key in last.keys() & keys if len(key) >= SHORTEST_KEY]
+        return {name for key in shared for name in (last[key], *others.get(key, ()))}
+
+    @cached_property
+    def _holders(self) -> tuple[dict[bytes, T], dict[bytes, list[T]]]:
+        """For each key the last text that has it, and for the few that recur, the other texts."""
+        last: dict[bytes, T] = {}
+        others: dict[bytes, list[T]] = {}
+        for name in self._texts:
+            own = dict.fromkeys(self._keys_of(name), name)
+            for key in own.keys() & last.keys():
+                others.setdefault(key, []).append(last[key])
+            last |= own
+        return last, others

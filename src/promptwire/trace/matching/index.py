@@ -32,15 +32,19 @@ def _starts_word(text: str, at: int) -> bool:
     return not (before.isalnum() or before == "_") or is_unspaced(before) or is_unspaced(text[at])
 
 
-def key_offsets(keys: Collection[str], length: int, text: str) -> list[int]:
-    """In order, the words of the text that begin with one of the keys, which all have this length."""
-    if len(keys) > FEW_KEYS:
+def key_offsets(keys: Collection[str], length: int, text: str, longer: Collection[str] = ()) -> list[int]:
+    """In order, the words of the text that begin with one of the keys, which all have this length.
+
+    `longer` are the texts that the keys were cut from, if a word is of no use unless one of those stands there.
+    """
+    sought = longer if 0 < len(longer) <= FEW_KEYS else keys
+    if len(sought) > FEW_KEYS:
         return [at for at in _word_starts(text) if text[at : at + length] in keys]
-    offsets = []
-    for key in keys:
+    offsets = set()
+    for key in sought:
         at = -1
         while (at := text.find(key, at + 1)) >= 0:
-            offsets.append(at)
+            offsets.add(at)
     return sorted(at for at in offsets if _starts_word(text, at))
 
 
