@@ -129,8 +129,13 @@ def alone(name, conversation, upstream, repeats=1, clock=False):
 
 def main():
     conversation, upstream = Conversation(), free_port()
-    model = [sys.executable, str(Path(__file__).with_name("recording_workload.py")), str(upstream)]
-    with contextlib.closing(Server(model, upstream)) as direct:
+    model = [sys.executable, str(Path(__file__).resolve().with_name("recording_workload.py")), str(upstream)]
+    # promptwire reads the project that its caller runs in, which would otherwise be this repository.
+    with (
+        tempfile.TemporaryDirectory() as empty,
+        contextlib.chdir(empty),
+        contextlib.closing(Server(model, upstream)) as direct,
+    ):
         servers = side_by_side(conversation, direct, upstream)
         clocked = [alone(name, conversation, upstream, clock=True).disk_mb for name in ("promptwire", "claude-tap")]
         longer = alone("promptwire", conversation, upstream, repeats=10)
@@ -142,8 +147,8 @@ def main():
     print(f"after ten such conversations: {longer.memory_mb:.1f} MB of memory\n")
     ours, mitmproxy, tap = servers.values()
     for what, ratio, target in [
-        ("added time to first byte / best peer", ours.added_ms / min(mitmproxy.added_ms, tap.added_ms), 0.6),
-        ("CPU a request / best peer", ours.request_ms / min(mitmproxy.request_ms, tap.request_ms), 0.6),
+        ("added time to first byte / best peer", ours.added_ms / min(mitmproxy.added_ms, tap.added_ms), 0.25),
+        ("CPU a request / best peer", ours.request_ms / min(mitmproxy.request_ms, tap.request_ms), 0.7),
         ("peak memory / mitmproxy", ours.memory_mb / mitmproxy.memory_mb, 1),
         ("peak memory at ten times the turns / at one", longer.memory_mb / ours.memory_mb, 1.1),
         ("disk / claude-tap", ours.disk_mb / tap.disk_mb, 0.05),

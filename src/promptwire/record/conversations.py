@@ -129,7 +129,8 @@ class Conversations:
             thread = self._threads.by_name.get(follows.conversation)
             changed = thread and thread.voice and not voice.is_like(thread.voice)
             lender = self._threads.by_name.get(thread.summarises or "") if thread and follows.kind == "side" else None
-            lost_tools = thread and thread.voice and thread.voice.tools and speakers.ends_with_chore_on_a_chat(request)
+            had_tools = changed and thread and thread.voice and thread.voice.tools
+            lost_tools = had_tools and speakers.ends_with_chore_on_a_chat(request)
             if (
                 changed
                 and lender

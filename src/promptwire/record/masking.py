@@ -128,6 +128,8 @@ class Masker:
 
     def body(self, data: bytes) -> bytes:
         """Only the parts that no earlier body had are searched."""
+        if not data:
+            return data
         self._refresh()
         last, last_masked = self._last
         start, end = _changed_part(data, last)
@@ -140,7 +142,7 @@ class Masker:
             masked = data
         else:
             masked = last_masked[:start] + masked + last_masked[len(last) - len(data) + end :]
-        if data and len(masked) == len(data):  # a secret that is not ASCII takes fewer bytes once it is masked
+        if len(masked) == len(data):  # a secret that is not ASCII takes fewer bytes once it is masked
             self._last = data, masked
         return masked
 

@@ -6,13 +6,10 @@ import threading
 import zstandard
 from zstandard import DICT_TYPE_RAWCONTENT, ZstdCompressionDict
 
-from promptwire.store.overlap import STEP, shared_after, shared_before
-
 MAX_FRAME_BYTES = 1 << 30
 
+# Stores may hold frames that begin with a pointer to a stretch of the base. They are read, and no longer written.
 _POINTER, _POINTER_MARK = struct.Struct("<4sIII"), b"same"
-_LEAST_SHARED = 16_384
-_DRIFT = 4_096  # how far a changed header or clock may have moved the rest
 
 # Making a decompressor takes as long as unpacking a small file.
 _plain, _plain_lock = zstandard.ZstdDecompressor(), threading.Lock()
@@ -20,28 +17,6 @@ _plain, _plain_lock = zstandard.ZstdDecompressor(), threading.Lock()
 
 class Damaged(Exception):
     """Stored bytes are missing, or are not those that were written."""
-
-
-def _shared_stretch(data: bytes, base: bytes) -> tuple[int, int, int]:
-    """Where the stretch around the base's middle starts in the data and in the base, and its length."""
-    middle = len(base) // 2
-    found = data.find(base[middle : middle + STEP], max(middle - _DRIFT, 0), middle + _DRIFT)
-    if found < 0:
-        return 0, 0, 0
-    before, after = shared_before(data, found, base, middle), shared_after(data, found, base, middle)
-    return found - before, middle - before, before + after
-
-
-def pack(data: bytes, base: bytes = b"", level: int = 3) -> bytes:
-    """Most of a turn is the turn before. That stretch is only pointed to, which spares zstd from indexing it."""
-    at, base_at, length = _shared_stretch(data, base) if len(base) > _LEAST_SHARED else (0, 0, 0)
-    if length < _LEAST_SHARED:
-        return _compress(data, base, level)
-    pointer = _POINTER.pack(_POINTER_MARK, at, base_at, length)
-    # The pointer is inside the frame too, where the checksum covers it.
-    return pointer + _compress(
-        pointer + data[:at] + data[at + length :], base[:base_at] + base[base_at + length :], level
-    )
 
 
 def unpack(frame: bytes, base: bytes = b"") -> bytes:
@@ -55,7 +30,7 @@ def unpack(frame: bytes, base: bytes = b"") -> bytes:
     return b"".join((rest[_POINTER.size : split], memoryview(base)[base_at : base_at + length], rest[split:]))
 
 
-def _compress(data: bytes, base: bytes, level: int) -> bytes:
+def pack(data: bytes, base: bytes = b"", level: int = 3) -> bytes:
     """`level` is for a whole frame. In a difference the time goes on indexing the base, so the fastest is used."""
     if not base:
         return zstandard.ZstdCompressor(level, write_checksum=True).compress(data)

@@ -78,7 +78,7 @@ class Blocks:
     @property
     def _has_begun(self) -> bool:
         """Whether the conversation has. Every format reads its list of tools before it."""
-        return not all(block.instructs for block in self.messages)
+        return bool(self.messages) and not all(block.instructs for block in self.messages)
 
     def text(self, role: Role, text: Any) -> None:
         if role == "tool":
@@ -106,7 +106,7 @@ class Blocks:
         self._add(Block("tool", as_text(text), "tool-result", string(name) or self._called.get(call_id, ""), call_id))
 
     def tool(self, name: Any, description: Any, schema: Any, deferred: Any = False) -> None:
-        text = "\n".join(part for part in (string(name), as_text(description), as_text(schema)) if part)
+        text = "\n".join(filter(None, (string(name), as_text(description), as_text(schema))))
         self._latest = self.tools
         tool = Block("tools", text, "tool-definition", string(name), deferred=bool(deferred), appended=self._has_begun)
         self.tools.append(tool)

@@ -2,13 +2,14 @@
 
 import binascii
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
 _FIELD = re.compile(r'"(\w+)": ?"([^"\\]*+(?:\\.[^"\\]*+)*+)"')
 _WRAPPED = re.compile(r'(?<="bytes":")[A-Za-z0-9+/]+=*(?=")')  # an event inside one of Amazon's frames
 _SHORTEST_WHOLE = 16  # a longer text that comes twice is no piece: the stream is repeating what it has sent
+_LEAST_REPEATS = 12  # a field that comes less often may name the one beside it as a secret
 
 
 def change_pieces(body: bytes, change: Callable[[str], str]) -> bytes:
@@ -16,7 +17,9 @@ def change_pieces(body: bytes, change: Callable[[str], str]) -> bytes:
     if not body.startswith(b"\0"):
         text = body.decode("utf-8", "surrogateescape")
         is_stream = not text.lstrip().startswith("{") or "}\n{" in text or "}\r\n{" in text
-        changed = change(_joined(text, change) if is_stream else text)
+        changed = _joined(text, change) if is_stream else text
+        if not is_stream or change(short := _without_envelope(changed)) != short:
+            changed = change(changed)
         return body if changed == text else changed.encode("utf-8", "surrogateescape")
     text = body.decode("latin-1")  # a binary frame states its length in bytes
     with suppress(ValueError):
@@ -29,10 +32,18 @@ def change_pieces(body: bytes, change: Callable[[str], str]) -> bytes:
     return change(_joined(text, change)).encode("latin-1")
 
 
+def _without_envelope(stream: str) -> str:
+    """Most of a stream is the same few fields around each piece. This has each of those once."""
+    fields = stream.split(',"')
+    counts = Counter(fields)
+    repeated = [field for field, count in counts.items() if count >= _LEAST_REPEATS]
+    return ',"'.join([*repeated, *[field for field in fields if counts[field] < _LEAST_REPEATS]])
+
+
 def _joined(text: str, change: Callable[[str], str]) -> str:
-    fields: dict[str, list[str]] = {}
+    fields: dict[str, list[str]] = defaultdict(list)
     for name, piece in _FIELD.findall(text):
-        fields.setdefault(name, []).append(piece)
+        fields[name].append(piece)
     ends: dict[str, list[str]] = {}
     for name, pieces in fields.items():
         if pieces.count(pieces[0]) < len(pieces):

@@ -51,7 +51,7 @@ def listed(value: Any) -> list[Any]:
 
 
 def mappings(value: Any) -> list[Json]:
-    return [item for item in listed(value) if isinstance(item, dict)]
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
 
 
 def string(value: Any) -> str:

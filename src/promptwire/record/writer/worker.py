@@ -13,6 +13,7 @@ from collections.abc import Iterator
 import msgspec
 
 from promptwire.harnesses import registry
+from promptwire.model.files import decode
 from promptwire.proxy.copies import Answered
 from promptwire.record.writer.calls import Calls
 from promptwire.record.writer.keeper import Keeper, reason_for
@@ -92,6 +93,7 @@ def main() -> None:
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     # Loaded while the agent is starting, so that the first request's snapshot is not kept waiting.
     registry.every()
+    decode(b"")
     try:
         work(job, proxy)
     finally:

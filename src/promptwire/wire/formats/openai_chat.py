@@ -56,8 +56,9 @@ class OpenAIChat(base.Format):
                     continue
                 message = mapping(choice.get("delta") or choice.get("message"))
                 text.append(_plain(message.get("content") or message.get("refusal")))
-                for call in mappings(message.get("tool_calls") or message.get("function_call")):
-                    _add_piece(calls, call)
+                if pieces := message.get("tool_calls") or message.get("function_call"):
+                    for call in mappings(pieces):
+                        _add_piece(calls, call)
         tool_calls = [base.tool_call(name, "".join(rest), call_id) for call_id, name, *rest in calls.values()]
         return Reply("".join(text), tuple(tool_calls), usage, reply_id)
 
