@@ -47,7 +47,19 @@ def record(turns, unsent_kb=0):
             message = {"role": "assistant", "content": conversation.turns[turn][1]}
             usage = {**counts, "prompt_tokens_details": {"cached_tokens": cached}}
             reply = encode({"choices": [{"message": message}], "usage": usage})
-            recorder.add(Exchange(time.time() if unsent_kb else 1.8e9 + 20 * turn, "POST", "model.test", PATH, {}, body, 200, "", reply))
+            recorder.add(
+                Exchange(
+                    time.time() if unsent_kb else 1.8e9 + 20 * turn,
+                    "POST",
+                    "model.test",
+                    PATH,
+                    {},
+                    body,
+                    200,
+                    "",
+                    reply,
+                )
+            )
             cached = counts["prompt_tokens"]
 
 

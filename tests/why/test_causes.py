@@ -300,3 +300,12 @@ def test_an_import_line_points_to_the_file_that_it_names(project):
     project.write("watch.md", RULE)
     record(project, chat(system(BASE + RULE), HI), harness_name="gemini")
     assert ask(project, file="GEMINI.md", line=3).fix == "ask about the file that it names"
+
+
+@pytest.mark.parametrize(("path", "text"), [("~/.hermes/instructions.md", RULE), ("~/.hermes/.env", f'HELP="{RULE}"')])
+def test_text_in_a_file_of_the_harness_folder_that_is_never_read_was_written(project, path, text):
+    os.utime(project.write(path, text + "\n"), (1, 1))
+    hermes(project, system(BASE), HI)
+    verdict = ask(project, RULE)
+    assert verdict.cause == "unknown"
+    assert os.path.basename(path) in verdict.evidence[0]

@@ -33,6 +33,7 @@ _SKILL_RULES = SkillRules(
     precedence="the project's skill comes before the personal one",
     manual_call="/{}",
 )
+_RULE_SUFFIX = ".instructions.md"
 _HOPS = 8
 _DESCRIPTION_CAP, _LIST_CHARS, _ITEM_OVERHEAD = 1_024, 15_000, 95
 _TOOLS = ("fetch_copilot_cli_documentation", "read_bash", "stop_bash", "list_bash", "read_powershell", "report_intent")
@@ -88,13 +89,16 @@ class _Files:
         extra = self._listed("COPILOT_CUSTOM_INSTRUCTIONS_DIRS")
         for file in survey.find_all([self.home], ["copilot-instructions.md"]):
             self._add(file, self.home)
-        for folder in [*survey.chain, *extra]:
-            for file in survey.find_all([folder], [_OWN]) + self._named(folder):
-                self._add(file, folder if folder in extra else survey.root)
-        for folder in [self.home, *(os.path.join(folder, ".github") for folder in [*survey.chain, *extra])]:
-            self._add_rules(os.path.join(folder, "instructions"), ".instructions.md", "applyTo")
         for folder in survey.chain:
-            self._add_rules(os.path.join(folder, ".claude", "rules"), ".md", "paths")
+            for file in survey.find_all([folder], [_OWN]) + self._named(folder):
+                self._add(file, survey.root)
+        for folder in [self.home, *(os.path.join(folder, ".github") for folder in survey.chain)]:
+            self._add_rules(survey.files_under(os.path.join(folder, "instructions"), ".md", ".mdc"))
+        for folder in extra:
+            usual = survey.find_all([folder], [_OWN]) + self._named(folder)
+            self._add_rules([*usual, *survey.files_under(folder, _RULE_SUFFIX)])
+        for folder in survey.chain:
+            self._add_rules(survey.files_under(os.path.join(folder, ".claude", "rules"), ".md", ".mdc"), ".md", "paths")
         if survey.identity.kind == "sub-agent" and "<custom_instruction>" not in survey.instructions:
             reason = "custom agents and the explore agent are given no instruction files"
             survey.withhold(survey.loaded, reason, "repeat the text in the agent's file under .github/agents")
@@ -141,9 +145,10 @@ class _Files:
         self.survey.add(file, kind, *self.survey.misread(file), trigger=trigger)
         return []
 
-    def _add_rules(self, folder: str, suffix: str, key: str) -> None:
+    def _add_rules(self, files: list[File], suffix: str = _RULE_SUFFIX, key: str = "applyTo") -> None:
         survey = self.survey
-        for file in survey.files_under(folder, ".md", ".mdc"):
+        for file in files:
+            folder = os.path.dirname(file.path)
             rule, shown = read_skill(file, folder), survey.show(file.path)
             globs = patterns(rule.header.get(key))
             if not file.path.endswith(suffix):

@@ -22,7 +22,7 @@ from promptwire.plan.targets import Plan, load_plan
 from promptwire.sources.disk import Disk
 from promptwire.sources.project import is_prose, project_databases, project_files
 from promptwire.text.display import short_path
-from promptwire.text.secrets import hidden_values, mask, mask_like
+from promptwire.text.secrets import hidden_values, is_key_file, mask, mask_like
 from promptwire.trace.catalog import Catalog
 from promptwire.trace.matching.attribution import Matching
 from promptwire.trace.matching.source import Source
@@ -30,6 +30,7 @@ from promptwire.trace.trace import Trace
 from promptwire.trace.tracer import Tracer
 
 _KEPT_CATALOGS = 4
+_HOME_DEPTH = 2  # below this, a harness's folder holds logs and caches
 
 
 def plan_of(workspace: Workspace) -> Plan | None:
@@ -185,6 +186,9 @@ class Scene:
             disk = disk.moved_to(then.cwd)  # one proxy may serve several repositories
         entries = {entry.path: entry for entry in self.harness.survey(disk)} if self.harness else None
         paths = [*(entries or ()), *project_files(disk, code=True, unkept=True)[0]]
+        if self.harness:  # people write instructions there under names that it no longer reads, or never did
+            own = disk.under(self.harness.home(disk), _HOME_DEPTH)
+            paths += [path for path in own if is_prose(path) and not is_key_file(path)]
         if isinstance(disk, Disk) and (not self.harness or self.harness.description.own_source):
             from promptwire.sources.packages import package_files, package_of
 

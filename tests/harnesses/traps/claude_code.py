@@ -87,3 +87,15 @@ def local_file_and_many_skills(t):
         fate = {2: "sent", 30: "sent", 70: "starved", 140: "starved"}.get(number)
         description = (t(fate) + " " if fate else "") + words(480)
         t.write(f".claude/skills/s{number:03}/SKILL.md", f"---\ndescription: {description}\n---\nSteps.\n")
+
+
+def links_and_a_wrong_import(t):
+    t.git()
+    t.write("CLAUDE.md", "@memory/index.md\n")
+    t.write("memory/index.md", f"{t('sent')}\n@memory/leaf.md\n")
+    t.files({"memory/leaf.md": "not-discovered", "AGENTS.local.md": "not-discovered"})
+    t.files({"~/team/style.md": "blocked", "~/tone.md": "blocked", "docs/near.md": "sent", "~/mine.md": "sent"})
+    t.link(".claude/rules/team", "~/team")
+    t.link(".claude/rules/tone.md", "~/tone.md")
+    t.link(".claude/rules/near.md", "docs/near.md")
+    t.link("~/.claude/rules/mine.md", "~/mine.md")

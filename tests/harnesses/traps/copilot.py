@@ -49,3 +49,10 @@ def many_skills(t):
             f".github/skills/s{number:03}/SKILL.md",
             f"---\nname: s{number:03}\ndescription: {description}\n---\nSteps.\n",
         )
+
+
+def a_further_folder(t):
+    t.git()
+    t.project.env["COPILOT_CUSTOM_INSTRUCTIONS_DIRS"] = str(t.project.path("~/mine"))
+    t.files(dict.fromkeys(["~/mine/AGENTS.md", "~/mine/.github/copilot-instructions.md"], "not-discovered"))
+    t.files(dict.fromkeys(["~/mine/a.instructions.md", "~/mine/.github/instructions/b.instructions.md"], "sent"))

@@ -22,6 +22,7 @@ _FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")
 _FALLBACK_RULE = "Claude Code reads AGENTS.md only where the project has no CLAUDE.md or CLAUDE.local.md"
 _FILE_BYTES = 4 << 20
 _HOPS = 4
+_APPROVAL = " unless you approve external imports in an interactive session"
 _MEMORY_LINES, _MEMORY_CHARS = 200, 25_000
 
 
@@ -81,6 +82,12 @@ class Instructions:
                 fix = f"rename {survey.show(file.path)} to end in .md"
                 survey.skip(file, "rule", "not-discovered", "Claude Code takes only .md files for rules", fix)
                 continue
+            if file.link and not (personal or file.path in self.arrived or inside(file.link, survey.cwd)):
+                shown = survey.show(file.path)
+                reason = f"a link takes it to {survey.show(file.link)}, outside the working folder"
+                reason += f", which Claude Code refuses{_APPROVAL}"
+                survey.skip(file, "rule", "blocked", reason, f"replace the link to {shown} with a copy")
+                continue
             header = front_matter(file.text)
             globs = patterns(header.get("paths")) if header.in_place else []
             scoped = f"Claude Code reads or writes a file that matches {', '.join(globs)}"
@@ -98,11 +105,9 @@ class Instructions:
                     return survey.skip(file, kind, "disabled", "it matches claudeMdExcludes", fix, at)
             if self._switched("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
                 return survey.skip(file, kind, "disabled", "CLAUDE_CODE_DISABLE_CLAUDE_MDS is set", "unset it")
-        note = " unless you approve external imports in an interactive session"
         load = partial(self._load, kind="import", trigger=trigger)
-        importer = Importer(
-            survey, _HOPS, load, None if personal else survey.cwd, note, trims_after=(".md",), arrived=self.arrived
-        )
+        boundary = None if personal else survey.cwd
+        importer = Importer(survey, _HOPS, load, boundary, _APPROVAL, trims_after=(".md",), arrived=self.arrived)
         return importer.follow(file, self._load(file, kind, trigger))
 
     def _load(self, file: File, kind: FileKind, trigger: str) -> list[Range]:

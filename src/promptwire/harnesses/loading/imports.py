@@ -51,9 +51,22 @@ class Importer(Struct, frozen=True):
                 continue
             if target and refusal and (target.path.lower().endswith(_PROSE) or refusal[0] == "blocked"):
                 survey.skip(target, "import", *refusal, place(file, mention.start))
+            if target is None and not (mention.in_code or hidden):
+                self._note_wrong_base(file, mention)
             literal = mention.in_code or hop > self.hops or (mention.target[0] == "~" and not self.expands_home)
             if self.failed and not literal:
                 self.failed(file, mention, "is refused" if target else "is not a file")
+
+    def _note_wrong_base(self, file: File, mention: Mention) -> None:
+        """An import that would lead to a file from the project's root, and leads nowhere from its own file."""
+        survey, folder = self.survey, os.path.dirname(file.path)
+        meant = _target(survey, file, mention.target, survey.root)
+        if meant and meant.path.lower().endswith(_PROSE):
+            at = place(file, mention.start)
+            where = f"{survey.show(file.path)}:{at.line}"
+            reason = f"{survey.title} looks for `@{mention.target}` ({where}) from {survey.show(folder)}, in vain"
+            fix = f"write `@{os.path.relpath(meant.path, folder)}` at {where}"
+            survey.skip(meant, "import", "not-discovered", reason, fix, at)
 
     def _refusal(
         self, file: File, mention: Mention, target: File | None, hidden: bool, hop: int
@@ -115,6 +128,7 @@ def ignore_imports(survey: Survey, paths: Iterable[str], scope: str = "") -> Non
                 survey.skip(target, "import", "not-discovered", reason, fix, at)
 
 
-def _target(survey: Survey, file: File, written: str) -> File | None:
+def _target(survey: Survey, file: File, written: str, base: str = "") -> File | None:
     written = written.partition("#")[0].replace("\\ ", " ").rstrip(_PUNCTUATION)
-    return survey.workspace.file(survey.workspace.locate(written, os.path.dirname(file.path))) if written else None
+    base = base or os.path.dirname(file.path)
+    return survey.workspace.file(survey.workspace.locate(written, base)) if written else None

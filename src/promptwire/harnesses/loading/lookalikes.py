@@ -11,6 +11,7 @@ from promptwire.model.files import File
 STANDING_NAMES = frozenset(
     {"agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "hermes.md", ".hermes.md"}
     | {"soul.md", "copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules"}
+    | {"agents.local.md", "gemini.local.md"}
 )
 _HOME_FOLDERS = (".claude", ".codex", ".gemini", ".copilot", ".agents", os.path.join(".config", "opencode"))
 _PROJECT_FOLDERS = (".claude", ".codex", ".gemini", ".github", ".agents", ".opencode")

@@ -1,6 +1,10 @@
 """It was in none of the sources that were searched."""
 
+import os
+
+from promptwire.model.passage import Place
 from promptwire.text.display import excerpt, plural
+from promptwire.text.fold import Folded
 from promptwire.text.likeness import SAME_SENTENCE, keywords, twins
 from promptwire.trace.catalog import Catalog
 from promptwire.trace.matching.source import Location
@@ -20,6 +24,18 @@ def _nearest_written(catalog: Catalog, text: str) -> Location | None:
         return None
     twin, source = max(found, key=lambda pair: pair[0].likeness)
     return Location(source, twin.start, twin.end)
+
+
+def _in_env_file(missing: MissingText) -> Place | None:
+    """Such a file is never stored, so it is read as it is today."""
+    today, harness = missing.scene.today, missing.scene.harness
+    if today is None:
+        return None
+    for folder in (today.setting.cwd, today.setting.root, *([harness.home(today)] if harness else [])):
+        if file := today.file(os.path.join(folder, ".env")):
+            for start, _ in missing.phrase.find(folded := Folded(file.text), 1):
+                return Place(file.path, file.line_at(folded.start(start)))
+    return None
 
 
 def unsearched(missing: MissingText) -> list[str]:
@@ -56,6 +72,9 @@ def examine(missing: MissingText) -> Finding | None:
         return None
     if any(scene.snapshot.files[path].problem for path in scene.entries if path in scene.snapshot.files):
         return None
+    if place := _in_env_file(missing):
+        reason = f"it is in a variable at {scene.show(place)}, and nothing shows that the program reads that one"
+        return Finding("unknown", "observed", reason, f"move it to {missing.standing_home or 'the prompt'}")
     evidence = [searched(missing)]
     if unread := unsearched(missing):
         evidence.append(f"Not searched: {', '.join(unread[:5])}.")
