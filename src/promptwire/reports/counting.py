@@ -70,6 +70,7 @@ class Counting:
         # By what a trace depends on besides the block.
         self._known: dict[Hashable, tuple[dict[Block, Counted], dict[tuple[Block, ...], Batch]]] = {}
         self._characters = 0
+        self._last: dict[Hashable, tuple[tuple[Block, ...], Batch]] = {}  # the request before, by context and position
 
     def batches(self, scene: Scene) -> list[Batch]:
         """The request's blocks, in order."""
@@ -77,10 +78,13 @@ class Counting:
             self._known, self._characters = {}, 0
         context = scene.record.snapshot, scene.record.harness, tuple(receipt.time for receipt in scene.receipts)
         counted, batches = self._known.setdefault(context, ({}, {}))
-        blocks, found = scene.request.blocks, []
+        blocks, last, self._last = scene.request.blocks, self._last, {}
         for start in range(0, len(blocks), BATCH_BLOCKS):
             part = blocks[start : start + BATCH_BLOCKS]
-            if (batch := batches.get(part)) is None:
+            # Turns share their blocks as objects, so comparing them is far quicker than hashing them.
+            before, batch = last.get((context, start), ((), None))
+            batch = batch if before == part else batches.get(part)
+            if batch is None:
                 for index, block in enumerate(part, start):
                     if block not in counted:
                         counted[block] = _count(scene, index)
@@ -88,8 +92,8 @@ class Counting:
                 batch = Batch([counted[block] for block in part])
                 if len(part) == BATCH_BLOCKS:
                     batches[tuple(each.block for each in batch.blocks)] = batch
-            found.append(batch)
-        return found
+            self._last[context, start] = part, batch
+        return [batch for _, batch in self._last.values()]
 
 
 def by_source(batches: Sequence[Batch]) -> list[Total]:

@@ -34,12 +34,17 @@ class Chains:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._recent: dict[Column, Recent[bytes]] = {"exchange": Recent(16 << 20), "outline": Recent(8 << 20)}
+        self._decoded: tuple[bytes, Exchange] | None = None
 
     def exchange(self, request_id: int) -> Exchange:
-        try:
-            return _decode(self._read("exchange", request_id))
-        except msgspec.DecodeError as error:
-            raise Damaged from error
+        """A report asks for the same one several times in a row, and each decoding copies its body."""
+        data = self._read("exchange", request_id)
+        if self._decoded is None or self._decoded[0] is not data:
+            try:
+                self._decoded = data, _decode(data)
+            except msgspec.DecodeError as error:
+                raise Damaged from error
+        return self._decoded[1]
 
     def outline(self, request_id: int) -> Sequence[int]:
         return array("q", self._read("outline", request_id))

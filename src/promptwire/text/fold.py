@@ -69,7 +69,9 @@ def has_unspaced_script(text: str) -> bool:
 
 
 def is_unspaced(character: str) -> bool:
-    return any(low <= character <= high for low, high in zip(UNSPACED[::3], UNSPACED[2::3], strict=True))
+    return character >= UNSPACED[0] and any(
+        low <= character <= high for low, high in zip(UNSPACED[::3], UNSPACED[2::3], strict=True)
+    )
 
 
 class _Rule(NamedTuple):

@@ -1,5 +1,6 @@
 """Looks for some text in the requests around one, and in the files as they were before it."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
@@ -16,6 +17,7 @@ from promptwire.trace.matching.source import Location
 from promptwire.trace.trace import Trace
 
 _OPEN_REQUESTS = 8
+_TURNS_AHEAD = 64
 
 
 class Sighting(Struct, frozen=True):
@@ -44,19 +46,46 @@ class _Walk:
 
     def __init__(self, history: History, records: Iterable[Record], opened: Callable[[int], Request | None]) -> None:
         self._history = history
-        self._records = iter(records)
+        self._records = deque(records)
         self._opened = opened
-        self._met: dict[tuple[str, str], set[int]] = {}
+        self._met: dict[tuple[str, str], tuple[set[int], Sequence[int]]] = {}  # all blocks, and the last outline
+        self._texts: dict[int, str] = {}  # of the blocks of every request that was opened, by key
         self._fresh: list[tuple[Record, list[tuple[int, str]]]] = []
 
+    def _read(self, record: Record) -> Sequence[int]:
+        request = self._opened(record.id)
+        blocks = request.blocks if request else ()
+        keys = outline(blocks)
+        self._texts.update(zip(keys, (block.text for block in blocks), strict=True))
+        return keys
+
+    def _new_blocks(self, record: Record, keys: Sequence[int]) -> list[int]:
+        """The indexes of those that this agent was not yet seen to send."""
+        met, last = self._met.setdefault((record.agent, record.kind), (set(), ()))
+        shared = min(len(keys), len(last))
+        start = shared if keys[:shared] == last[:shared] else 0
+        new = [at for at in range(start, len(keys)) if keys[at] not in met]
+        met.update(keys[at] for at in new)
+        self._met[record.agent, record.kind] = met, keys
+        return new
+
+    def _read_ahead(self, record: Record, unread: set[int]) -> None:
+        """A later turn repeats these blocks, and has those of the turns between too."""
+        later = self._records[min(_TURNS_AHEAD, len(self._records)) - 1] if self._records else None
+        if later and later.conversation == record.conversation and unread <= set(self._history.outline(later.id) or ()):
+            self._read(later)
+
     def _advance(self) -> bool:
-        for record in self._records:
-            met = self._met.setdefault((record.agent, record.kind), set())
-            keys = self._history.outline(record.id)
-            if (keys is None or not met.issuperset(keys)) and (request := self._opened(record.id)):
-                keys, blocks = outline(request.blocks), request.blocks
-                self._fresh.append((record, [(at, blocks[at].text) for at, key in enumerate(keys) if key not in met]))
-                met.update(keys)
+        while self._records:
+            record = self._records.popleft()
+            keys = self._history.outline(record.id) or self._read(record)
+            new = self._new_blocks(record, keys)
+            if unread := {keys[at] for at in new if keys[at] not in self._texts}:
+                self._read_ahead(record, unread)
+            if not self._texts.keys() >= unread and (read := self._read(record)) != list(keys):
+                keys, new = read, list(range(len(read)))  # it was read otherwise when it was recorded, or is damaged
+            if new:
+                self._fresh.append((record, [(at, self._texts[keys[at]]) for at in new]))
                 return True
         return False
 

@@ -52,6 +52,7 @@ class BreakFinder:
         self._conversations: dict[tuple[str, str], Sheet] = {}
         self._prompts: list[Sheet] = []  # the last request with each distinct prompt, newest first
         self._cached: dict[int, float] = {}  # until when each prefix can be counted on
+        self._latest: tuple[list[int], float] = [], 0.0  # not entered there yet: the next turn mostly renews them all
 
     def follow(self, sheet: Sheet) -> Break | None:
         record = sheet.record
@@ -68,8 +69,18 @@ class BreakFinder:
         if _by_marks(sheet):
             self._cached |= {sheet.prefixes[at]: record.time + sheet.blocks[at].cache_seconds for at in sheet.marks}
         else:
-            self._cached.update(zip(sheet.prefixes, repeat(record.time + sheet.lifetime)))
+            prefixes, until = self._latest
+            if (
+                sheet.prefixes[len(prefixes) - 1 : len(prefixes)] != prefixes[-1:]
+                or record.time + sheet.lifetime < until
+            ):
+                self._enter_latest()
+            self._latest = sheet.prefixes, record.time + sheet.lifetime
         return found
+
+    def _enter_latest(self) -> None:
+        self._cached.update(zip(self._latest[0], repeat(self._latest[1])))
+        self._latest = [], 0.0
 
     def _compare(self, previous: Sheet, sheet: Sheet) -> Break | None:
         position = shared_length(previous.keys, sheet.keys)
@@ -96,6 +107,7 @@ class BreakFinder:
 
     def _kept(self, sheet: Sheet) -> int:
         """The tokens of the longest prefix that any earlier request left in the cache."""
+        self._enter_latest()
         for position in reversed(range(len(sheet.prefixes))):
             if self._cached.get(sheet.prefixes[position], -1) >= sheet.record.time:
                 return sheet.starts[position + 1]

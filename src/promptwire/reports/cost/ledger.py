@@ -30,10 +30,17 @@ class _Columns:
     def __init__(self, batch: Batch) -> None:
         self.blocks = [each.block for each in batch.blocks]
         self.keys = [each.key for each in batch.blocks]
-        self.sizes = [each.tokens for each in batch.blocks]
+        self._sizes = [each.tokens for each in batch.blocks]
+        self._ends: list[int] = []
         self.marks = [offset for offset, block in enumerate(self.blocks) if block.cache_seconds]
         self.instructions = [block.text for block in self.blocks if block.instructs]
         self.keeps_order = all(each.in_prompt and each.block.role != "tools" for each in batch.blocks)
+
+    def ends_from(self, start: int) -> list[int]:
+        """The tokens up to the end of each block. In the next turn the batch mostly starts where it did."""
+        if self._ends[:1] != [start + size for size in self._sizes[:1]]:
+            self._ends = list(accumulate(self._sizes, initial=start))[1:]
+        return self._ends
 
 
 class Sheet:
@@ -43,24 +50,30 @@ class Sheet:
         self.scene = scene
         self.record = scene.record
         self.caching = registry.caching(scene.request)
-        self._prices = ledger.prices
+        self._ledger = ledger
         batches = ledger.counting.batches(scene)
         # Only the batches up to the last tool definition are put in another order.
         cut = max((at for at, batch in enumerate(batches, 1) if not ledger.columns(batch).keeps_order), default=0)
         head = [each for batch in batches[:cut] for each in batch.blocks]
         order = registry.cache_order(replace(scene.request, blocks=scene.request.blocks[: len(head)]))
-        self.order = [*order, *range(len(head), len(scene.request.blocks))]
+        self._head_order, self._head_size = order, len(head)
         ordered = [head[index] for index in order]
         self.batches = [Batch(ordered[at : at + BATCH_BLOCKS]) for at in range(0, len(ordered), BATCH_BLOCKS)]
         self._columns = [*map(_Columns, self.batches), *map(ledger.columns, batches[cut:])]
         self.batches += batches[cut:]
         # Tools that a search loaded have no position. Their tokens count as the first, which are cached.
         self.appended = Batch([each for each in head if each.in_prompt and each.block.appended])
-        self.keys = list(chain.from_iterable(each.keys for each in self._columns))
-        sizes = chain.from_iterable(each.sizes for each in self._columns)
-        self.starts = list(accumulate(sizes, initial=self.appended.tokens))  # before each position, and lastly in all
+        self.keys: list[int] = []
+        self.starts = [self.appended.tokens]  # before each position, and lastly in all
+        for each in self._columns:
+            self.keys += each.keys
+            self.starts += each.ends_from(self.starts[-1])
         self.passes = _passes(scene)
         self.usage: Usage | None = self.passes[0].usage if self.passes else None
+
+    @cached_property
+    def order(self) -> list[int]:
+        return [*self._head_order, *range(self._head_size, len(self.scene.request.blocks))]
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -69,7 +82,7 @@ class Sheet:
     @cached_property
     def prefixes(self) -> list[int]:
         """For each position, a key for all the blocks up to and including it."""
-        return list(accumulate(map(hash, enumerate(self.keys)), xor, initial=hash(self.record.model)))[1:]
+        return self._ledger.prefixes(self.record.model, self.keys)
 
     @cached_property
     def instructions(self) -> str:
@@ -100,7 +113,7 @@ class Sheet:
 
     def price_of(self, billed: billing.Pass) -> Price | None:
         listed = quirks.is_billed_by_token(self.scene.request)
-        return self._prices.of(self.record, billed.usage.prompt, listed, billed.model, billed.tier)
+        return self._ledger.prices.of(self.record, billed.usage.prompt, listed, billed.model, billed.tier)
 
     @cached_property
     def price(self) -> Price | None:
@@ -162,6 +175,15 @@ class Ledger:
         self.columns = lru_cache(1024)(_Columns)
         self.unreadable = 0
         self._scene = scene
+        self._last: tuple[str, list[int], list[int]] = "", [], []
+
+    def prefixes(self, model: str, keys: list[int]) -> list[int]:
+        """Only those that the request before did not have are worked out."""
+        last_model, last_keys, known = self._last
+        same = len(last_keys) if model == last_model and keys[: len(last_keys)] == last_keys else 0
+        fresh = accumulate(map(hash, enumerate(keys[same:], same)), xor, initial=known[-1] if same else hash(model))
+        self._last = model, keys, known[:same] + list(fresh)[1:]
+        return self._last[2]
 
     def sheets(self, records: Sequence[Record], progress: Progress | None = None) -> Iterator[Sheet]:
         """Damaged requests are counted, and left out."""
