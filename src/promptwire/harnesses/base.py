@@ -1,6 +1,8 @@
 """What the rest of promptwire may ask of a harness."""
 
+import os
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -48,11 +50,25 @@ class Entry(Struct, frozen=True, gc=False):
     claims: tuple[Claim, ...] = ()
     text: str | None = None  # set for a source that is no file, such as an argument; `path` is then only its name
 
+    @property
+    def takes_more(self) -> bool:
+        """Whether a line that is added at the end of the file would be sent on every turn."""
+        is_lost = any(loss.end is None and loss.cause != "other-agent" for loss in self.losses)
+        return self.loads == "always" and self.channel == "file" and not is_lost
+
 
 class Identity(Struct, frozen=True):
     kind: AgentKind = "main"
     agent: str = "main"
     conversation: str = ""  # the harness's own id, if it sends one
+
+
+def sure_home(usual: str, entries: Mapping[str, Entry], root: str) -> str:
+    """Where to add what must always arrive: the harness's usual file, unless text at the end of that one is lost."""
+    if usual not in entries or entries[usual].takes_more:
+        return usual
+    sure = [entry.path for entry in entries.values() if entry.kind == "standing" and entry.takes_more]
+    return max(reversed(sure), key=lambda path: path.startswith(root + os.sep), default=usual)
 
 
 class Harness(ABC):

@@ -95,8 +95,7 @@ class _Files:
         for folder in [self.home, *(os.path.join(folder, ".github") for folder in survey.chain)]:
             self._add_rules(survey.files_under(os.path.join(folder, "instructions"), ".md", ".mdc"))
         for folder in extra:
-            usual = survey.find_all([folder], [_OWN]) + self._named(folder)
-            self._add_rules([*usual, *survey.files_under(folder, _RULE_SUFFIX)])
+            self._add_further_folder(folder)
         for folder in survey.chain:
             self._add_rules(survey.files_under(os.path.join(folder, ".claude", "rules"), ".md", ".mdc"), ".md", "paths")
         if survey.identity.kind == "sub-agent" and "<custom_instruction>" not in survey.instructions:
@@ -114,6 +113,17 @@ class _Files:
         own = dict.fromkeys(_NAMES, "in the project's own folders")
         own["copilot-instructions.md"] = f"in .github and in {survey.show(self.home)}"
         add_lookalikes(survey, own, [self.home])
+
+    def _add_further_folder(self, folder: str) -> None:
+        survey = self.survey
+        rules = survey.files_under(folder, _RULE_SUFFIX)
+        self._add_rules([file for file in rules if f"{os.sep}." not in file.path[len(folder) :]])
+        self._add_rules(survey.files_under(os.path.join(folder, ".github", "instructions"), ".md"))
+        for file in survey.find_all([folder], [_OWN]) + self._named(folder):
+            reason = f"from COPILOT_CUSTOM_INSTRUCTIONS_DIRS, Copilot CLI takes only files that end in {_RULE_SUFFIX}"
+            meant = os.path.join(folder, os.path.basename(file.path)[:-3] + _RULE_SUFFIX)
+            fix = f"copy the text of {survey.show(file.path)} into {survey.show(meant)}"
+            survey.skip(file, "standing", "not-discovered", reason, fix)
 
     def _listed(self, variable: str) -> list[str]:
         workspace = self.survey.workspace

@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.harnesses.base import Entry
+from promptwire.harnesses.base import Entry, sure_home
 from promptwire.model.causes import Basis, Cause, Loss
 from promptwire.model.history import Record
 from promptwire.model.passage import Place
@@ -100,7 +100,7 @@ class MissingText:
         scene = self.scene
         if scene.harness is None:
             return None
-        home = scene.harness.standing_file(scene.snapshot)
+        home = sure_home(scene.harness.standing_file(scene.snapshot), scene.entries, scene.snapshot.setting.root)
         targets = scene.plan.targets if scene.plan else ()
         source = next((target.sources[0] for target in targets if target.path == home and not target.orphan), None)
         step = "your deploy step" if scene.plan and scene.plan.recognised else "`promptwire deploy`"

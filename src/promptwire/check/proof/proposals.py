@@ -4,6 +4,7 @@ import os
 
 from promptwire.check.proof.changes import Changes
 from promptwire.check.proof.lab import Change
+from promptwire.harnesses.base import sure_home
 from promptwire.model.verdict import Verdict
 
 
@@ -35,5 +36,7 @@ def proposal(changes: Changes, verdict: Verdict) -> Change | None:
             return changes.renamed(path)
     if harness and cause in ("not-written", "not-discovered", "not-triggered"):
         is_whole = cause == "not-discovered" and entry is not None and entry.kind == "standing"
-        return changes.to_file(harness.standing_file(disk), cause, whole=is_whole)
+        return changes.to_file(
+            sure_home(harness.standing_file(disk), scene.entries, disk.setting.root), cause, whole=is_whole
+        )
     return None

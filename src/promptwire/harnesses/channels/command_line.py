@@ -94,4 +94,6 @@ def _switch_off(survey: Survey, used: Used, entry: Entry) -> None:
     if not survey.texts(max(map(str.strip, file.text.split("\n")), key=len)[:_SAMPLE]):
         typed = f"{used.name} {used.typed[:60]}".strip()
         reason = f"the command has `{typed}`, with which {survey.title} does not load it"
-        survey.lose(entry.path, Loss("disabled", reason, f"run without `{typed}`", observed=True), first=True)
+        fix = f"run without `{typed}`"
+        fix = next((loss.fix for loss in entry.losses if loss.fix.startswith(fix)), fix)  # a variable may do the same
+        survey.lose(entry.path, Loss("disabled", reason, fix, observed=True), first=True)

@@ -62,7 +62,8 @@ def _gate(survey: Survey, settings: Layers, skill: Skill) -> Loss | None:
     if (state := settings.get("skillOverrides", skill.name)) not in ("off", "user-invocable-only"):
         return None
     at = settings.place("skillOverrides", skill.name)
-    return Loss("disabled", f"skillOverrides sets it to {state}", f"remove that from {survey.show(at.path)}", at=at)
+    fix = f"remove its entry from skillOverrides in {survey.show(at.path)}"
+    return Loss("disabled", f"skillOverrides sets it to {state}", fix, at=at)
 
 
 def _add_plugin(survey: Survey, plugin: Plugin, listing: Listing | None) -> list[Skill]:
@@ -80,7 +81,7 @@ def _add_nested(survey: Survey, home: str, listing: Listing | None) -> None:
         if folder != survey.cwd and inside(folder, survey.cwd) and not inside(folder, home):
             for skill in add_skills(survey, [folder + marker[:-1]], _RULES, listing):
                 if skill.listed is None:
-                    fix = "move {} to the project's own .claude/skills"
+                    fix = f"move {survey.show(skill.folder)} into .claude/skills".replace("{", "{{").replace("}", "}}")
                     _announce_later(survey, skill, f"a file in {survey.show(folder)}", fix)
 
 
@@ -125,7 +126,7 @@ def _describe(survey: Survey, skills: list[Skill], settings: Layers, has_listing
         room -= length * fits
         if settings.get("skillOverrides", skill.name) == "name-only" and skill.span and not shown:
             at = settings.place("skillOverrides", skill.name)
-            fix = f"remove that from {survey.show(at.path)}"
+            fix = f"remove its entry from skillOverrides in {survey.show(at.path)}"
             survey.lose(skill.file.path, Loss("disabled", "skillOverrides sets it to name-only", fix, *skill.span, at))
         elif kept is not None and kept < min(cap, _DESCRIPTION_CAP) - 10:
             starve(skill, kept)

@@ -92,7 +92,8 @@ def _gate(survey: Survey, config: Config, policies: set[str], skill: Skill) -> L
     file, show = skill.file, survey.show
     hidden = next((part for part in file.path[len(skill.root) :].split(os.sep) if part.startswith(".")), None)
     if hidden:
-        return Loss("not-discovered", f"Codex does not look into {hidden}", f"move {show(skill.folder)} out of it")
+        fix = f"move {show(skill.folder)} into {show(skill.root)}"
+        return Loss("not-discovered", f"Codex does not look into {hidden}", fix)
     if losses := survey.misread(file, strict=True):
         return losses[0]
     if file.is_link:

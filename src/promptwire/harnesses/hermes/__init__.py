@@ -105,12 +105,11 @@ class Hermes(Described):
             # In a later turn the same bare prompt may only be older than the files.
             if bare and survey.first_turn if survey.request else survey.flag("HERMES_IGNORE_RULES"):
                 reason = "Hermes loads no SOUL.md, project file or memory here, as under `--ignore-rules`"
+                variable = " and HERMES_IGNORE_RULES" if survey.flag("HERMES_IGNORE_RULES") else ""
                 for path in files:
                     file = survey.workspace.file(path)
                     if file and not survey.loaded[path].losses and not file.text.startswith(_STOCK_IDENTITY):
-                        survey.lose(
-                            path, Loss("disabled", reason, "run without `--ignore-rules` or HERMES_IGNORE_RULES")
-                        )
+                        survey.lose(path, Loss("disabled", reason, f"run without `--ignore-rules`{variable}"))
 
     def identify(self, request: Request) -> Identity:
         if side_call := self.side_call(request):

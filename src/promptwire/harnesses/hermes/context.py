@@ -72,9 +72,10 @@ class Context:
         for file in survey.files_under(rules, ".md", ".mdc"):
             reason = "Hermes reads only the .mdc files that are directly in .cursor/rules"
             if file not in cursor:
-                survey.skip(
-                    file, "rule", "not-discovered", reason, f"move the text into {survey.show(rules)}{os.sep}*.mdc"
-                )
+                meant = os.path.join(rules, os.path.splitext(os.path.basename(file.path))[0] + ".mdc")
+                fix = f"move {survey.show(file.path)} to {survey.show(meant)}"
+                fix = f"move the text into {survey.show(meant)}" if survey.find(meant) else fix
+                survey.skip(file, "rule", "not-discovered", reason, fix)
 
     def add_subfolders(self) -> None:
         survey, names = self.survey, (*_SHARED_NAMES, ".cursorrules")

@@ -11,14 +11,15 @@ from promptwire.harnesses.loading.skills import add_skills
 from promptwire.harnesses.loading.survey import Survey
 from promptwire.model.causes import Loss
 
+_DESCRIPTION_CAP = 60
 _RULES = SkillRules(
     "the model calls skill_view({!r}), or Hermes is started with `-s`",
     precedence="the profile's own skills come before skills.external_dirs",
     garbles=("late-start", "unclosed"),
     sends_header=True,
     exact_case=True,
+    shown_characters=_DESCRIPTION_CAP,
 )
-_DESCRIPTION_CAP = 60
 _PLATFORMS = {"macos": "darwin", "windows": "win32"}
 _SKIPPED_FOLDERS = frozenset({".github", ".hub", ".archive", "venv"})
 _SKILL_TOOLS = frozenset({"skill_view", "skills_list", "skill_manage"})

@@ -44,7 +44,7 @@ def add_agent(
     ]
     speaking = bool(first_lines) and max(first_lines, key=len)[:200] in survey.instructions
     if survey.request and not speaking:
-        standing = survey.show(survey.harness.standing_file(survey.workspace))
+        standing = survey.show(survey.standing_file())
         reason = f"only the agent {name} is given this text"
         losses.append(Loss("other-agent", reason, f"if every agent needs it, move it to {standing}", *body))
     if description and survey.request and survey.identity.kind == "sub-agent":

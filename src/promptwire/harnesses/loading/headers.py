@@ -67,6 +67,7 @@ class SkillRules(Struct, frozen=True):
     sends_header: bool = False  # along with the body
     reads_utf16: bool = False
     exact_case: bool = False  # even where the file system ignores case
+    shown_characters: int = 1_024  # of a description
 
 
 _headers = WeakKeyDictionary[File, FrontMatter]()  # a file is surveyed once for each request
@@ -144,6 +145,10 @@ def header_losses(survey: Survey, skill: Skill, rules: SkillRules) -> list[Loss]
     if skill.span and "description" in skill.header.fields and (comment := _COMMENT.match(file.text, skill.span[1])):
         reason = "in YAML ` #` begins a comment, so the description ends there"
         fix = f"put the description in quotes in {survey.show(file.path)}"
+        if comment.end() - skill.span[0] > rules.shown_characters:
+            fix = (
+                f"shorten the description in {survey.show(file.path)} to {rules.shown_characters} characters, in quotes"
+            )
         losses.append(Loss("malformed", reason, fix, *comment.span(), skill.at("description")))
     for key, field in skill.header.fields.items() if "description" not in skill.header.fields else ():
         if key.lower() in ("description", "desc"):

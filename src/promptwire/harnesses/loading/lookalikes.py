@@ -29,7 +29,8 @@ def add_lookalikes(survey: Survey, own: Mapping[str, str], own_folders: Iterable
     above = above or ancestors(survey.root)[-2:-1]
     homes = [os.path.join(survey.home, folder) for folder in _HOME_FOLDERS]
     near = [path for folder in {survey.home, *above, *own_folders, *homes} for path in workspace.under(folder, 1)]
-    standing = standing or survey.show(survey.harness.standing_file(workspace))
+    standing = standing or survey.show(survey.standing_file())
+    taken = {os.path.dirname(path) for path in survey.paths("standing")}
     skills: list[str] = []
     for path in [*survey.tree, *sorted(near)]:
         folder, _, name = path.rpartition(os.sep)
@@ -46,7 +47,7 @@ def add_lookalikes(survey: Survey, own: Mapping[str, str], own_folders: Iterable
                 reason = f"{survey.title} reads {name} only {own[name]}"
             elif meant:
                 reason = f"{survey.title} looks for {meant}, spelt exactly so, and this is {name}"
-                if not survey.find(folder, meant):
+                if not survey.find(folder, meant) and folder not in taken:  # it might take the place of that file
                     fix = f"rename {survey.show(path)} to {meant}; it is read {own[meant]}"
             else:
                 reason = f"{survey.title} does not read files named {name}"

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from promptwire.harnesses.base import Claim, Entry, Harness, Identity
+from promptwire.harnesses.base import Claim, Entry, Harness, Identity, sure_home
 from promptwire.harnesses.description import FileKind
 from promptwire.model.causes import Cause, Loss
 from promptwire.model.files import MAX_FILE_BYTES, Channel, File
@@ -189,6 +189,10 @@ class Survey:
             if not any(loss.cause == "other-agent" and loss.whole for loss in self.loaded[path].losses):
                 self.lose(path, Loss("other-agent", reason, fix))
 
+    def standing_file(self) -> str:
+        """As far as the files are surveyed."""
+        return sure_home(self.harness.standing_file(self.workspace), self.refused | self.loaded, self.root)
+
     def paths(self, *kinds: FileKind) -> list[str]:
         return [path for path, entry in self.loaded.items() if entry.kind in kinds]
 
@@ -207,11 +211,19 @@ class Survey:
         # A file that is loaded through a link is not lost under its other name.
         arrived = {real(file) for path in self.loaded if (file := self.workspace.file(path))} if self.refused else ()
         refused = [
-            entry
+            self._redirected(entry)
             for path, entry in self.refused.items()
             if (file := self.workspace.file(path)) and real(file) not in arrived
         ]
         return [*self.loaded.values(), *refused]
+
+    def _redirected(self, entry: Entry) -> Entry:
+        """It is no fix to move text into a rival that is cut off itself."""
+        loss = entry.losses[0]
+        rival = self.loaded.get(loss.at.path) if loss.cause == "shadowed" and loss.at else None
+        if rival is None or rival.kind != "standing" or rival.loads != "always" or rival.takes_more:
+            return entry
+        return replace(entry, losses=(replace(loss, fix=f"move the text into {self.show(self.standing_file())}"),))
 
     def _unreadable(self, file: File) -> tuple[Loss, ...]:
         # Our own size limit says nothing about the harness.

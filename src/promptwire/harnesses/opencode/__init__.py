@@ -37,9 +37,9 @@ class OpenCode(Described):
 
     def load(self, survey: Survey) -> None:
         config = Config(survey)
-        add_opencode_agents(survey, config)
         instructions = Instructions(survey, config)
         instructions.add_standing()
+        add_opencode_agents(survey, config)
         add_opencode_skills(survey, config)
         instructions.add_nested()
         add_commands(survey, config.definitions("command"))

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from promptwire.harnesses import registry
-from promptwire.harnesses.base import Entry, Harness
+from promptwire.harnesses.base import Entry, Harness, sure_home
 from promptwire.harnesses.loading.survey import inside
 from promptwire.model.causes import STAGE_OF, Basis, Cause, Loss
 from promptwire.model.errors import PromptwireError
@@ -155,7 +155,8 @@ def table(workspace: Workspace, harnesses: Sequence[Harness], scenes: Mapping[st
     ]
     cells, texts = {}, {}
     for harness, entries in surveys.items():
-        standing, scene = short_path(harness.standing_file(workspace), root, home), scenes.get(harness.name)
+        standing = short_path(sure_home(harness.standing_file(workspace), entries, root), root, home)
+        scene = scenes.get(harness.name)
         # A link and its target are one file.
         by_real = {
             file.link or path: each
