@@ -1,9 +1,10 @@
 """`coverage --from` on a million spans, beside one bare scan of the same column and beside `import`. CPU seconds.
 
-    python benchmarks/fleet.py [SPANS]
+    python benchmarks/fleet.py [SPANS [LINES]]
 
-The spans are in a MergeTree table with the Collector's columns. Each prompt has 40 lines, a clock and a name, so no two
-are alike, and one in ten lacks a rule. The engine runs in this process, behind HTTP, so that the two costs are apart.
+The spans are in a MergeTree table with the Collector's columns. Each prompt has LINES lines of 60 characters and a
+caller's number, so no two are alike, and one in ten lacks a rule. The engine runs in this process, behind HTTP, so that
+the two costs are apart. Figures are medians of interleaved runs.
 """
 
 import json
@@ -23,6 +24,7 @@ from tests.support.spans import call, commit, export
 
 RULE = "Tell each caller that this call is recorded."
 IMPORTED = 5_000
+ROUNDS = 7
 FILL = """CREATE TABLE otel.{name} ENGINE = MergeTree ORDER BY Timestamp AS SELECT now64(9) + 60 AS Timestamp,
     lower(hex(sipHash128(number))) AS TraceId, toString(number) AS SpanId, '' AS ParentSpanId,
     CAST(map('gen_ai.operation.name', 'chat', 'gen_ai.request.model', 'gpt-4.1', 'user.id', toString(number % 5000),
@@ -56,10 +58,10 @@ def peak_megabytes(project, *words):
     )
 
 
-def main(folder, count):
+def main(folder, count=1_000_000, lines=41):
     project, chance = Project(folder), random.Random(1)
     words = ["".join(chance.choices("aeioubcdfglmnprst", k=chance.randint(3, 8))) for _ in range(800)]
-    text = "".join(" ".join(chance.choices(words, k=9)).capitalize() + ".\n" for _ in range(39))
+    text = "".join(" ".join(chance.choices(words, k=9)).capitalize() + ".\n" for _ in range(lines - 2))
     project.write("prompts/system.md", f"{text}{RULE}\nThe caller is number {{{{ number }}}}.\n")
     commit(project)
     with Server(Path(folder) / "engine") as server:
@@ -68,13 +70,14 @@ def main(folder, count):
         for name, size in (("small", count // 10), ("large", count)):
             server.session.query(FILL.format(name=name, text=json.dumps(text)[1:-1], rule=RULE, count=size))
             server.session.query(f"OPTIMIZE TABLE otel.{name} FINAL")
-        scans = []
-        for _ in range(3):
+        scans, runs = [], []
+        for _ in range(ROUNDS):
             before = time.process_time()
             column = "SpanAttributes['gen_ai.system_instructions']"
             server.session.query(f"SELECT countIf(position({column}, '{RULE}') > 0) FROM otel.large")
             scans.append(time.process_time() - before)
-        ours, engine, said = spend(project, "coverage", "--json", "--from", f"{server.url}/otel/large")
+            runs.append(spend(project, "coverage", "--json", "--from", f"{server.url}/otel/large"))
+        ours, engine, said = sorted(runs, key=lambda run: run[0] + run[1])[ROUNDS // 2]
         rule = next(row for row in json.loads(said)["files"][0]["lines"] if row["text"] == RULE)
         assert (rule["sent"], rule["of"]) == (count * 9 // 10, count)
         peaks = [
@@ -83,7 +86,7 @@ def main(folder, count):
     calls = [call(f"{text}{RULE * bool(n % 10)}\nThe caller is number {n}.", n) for n in range(IMPORTED)]
     traces = project.write("~/traces.json", export(calls, time.time() + 60))
     stored = (spend(project, "import", traces)[0] + spend(project, "coverage")[0]) * count / IMPORTED
-    scan = sorted(scans)[1]
+    scan = sorted(scans)[ROUNDS // 2]
     print(f"{count:,} spans: engine {engine:.1f} s, promptwire {ours:.1f} s, bare scan {scan:.1f} s")
     print(f"  {(engine + ours) / scan:.1f} times the scan (target: at most 3)")
     print(f"  {stored / (engine + ours):.0f} times less than import, scaled from {IMPORTED:,} (target: at least 50)")
@@ -92,4 +95,4 @@ def main(folder, count):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(scratch, int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000)
+        main(scratch, *map(int, sys.argv[1:]))

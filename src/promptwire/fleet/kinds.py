@@ -2,20 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import groupby
 
 from promptwire.fleet.engines import Row, constant
 from promptwire.fleet.tables import Table, first_in
 from promptwire.model import span_marks
 from promptwire.wire.traces import MARKS_OF_GAPS
 
-SAMPLE = 20_000  # spans, from which frequent lines are learnt
+SAMPLE = 5_000  # spans, from which frequent lines are learnt
 MOST_NEEDLES = 2_000
 _FREQUENT = 0.02  # of the sample
 _NEEDLE = 48  # characters from each end of a line
-_PER_SEARCH = 250  # ClickHouse takes fewer than 256
+# A passage that most prompts share is found in one search, and is then neither split into lines nor hashed.
+_MOST_PASSAGES, _SHORTEST_PASSAGE, _SAME_COUNT = 6, 200, 0.95
+_LINE_BREAK = "\\n"
+_TOKEN = "\x01{}\x02"  # stands for a passage; JSON holds no such character
 _MARKS = " \t\n.,;:!?*-#>。！？"
 _SLOT = re.compile(r"\$?\{+[^{}]*\}+|%\(?\w*\)?[sd]")
 
@@ -40,9 +42,9 @@ _PARTS = f"""
     arrayStringConcat(contents, '\\n') AS content,
     position(content, '"user"') AS asked,
     if(notEmpty(instructions), 0, if(asked > 0, asked, length(content))) AS ends,
-    if(notEmpty(instructions), instructions, replaceAll(substring(content, 1, ends), '\\n', '\\\\n')) AS opening,
-    splitByString('\\\\n', opening) AS lines,
-    arrayMap(line -> farmFingerprint64(line), lines) AS hashes"""
+    replaceAll(substring(content, 1, ends), '\\n', '\\\\n') AS leading_messages"""
+_OPENING = "instructions", "leading_messages"  # one of the two is empty
+_LINES = "splitByString('\\\\n', concat({}, {})) AS lines, arrayMap(line -> farmFingerprint64(line), lines) AS hashes"
 EXAMPLE = "(pw_time, pw_trace, pw_span, pw_strings, pw_numbers, served_by, receipt)"
 
 
@@ -59,6 +61,24 @@ def needles_of(texts: Iterable[str]) -> list[str]:
     return list(found)
 
 
+def _pattern(needle: str) -> str:
+    return re.sub(r"[^\w\x80-\U0010ffff]", lambda found: f"\\x{ord(found[0]):02x}", needle)
+
+
+def _shared_passages(rows: Iterable[Row], counts: Mapping[int, int]) -> list[str]:
+    """Neighbouring lines that are about as frequent as each other, with the line break on each side."""
+    saved: dict[str, int] = {}
+    for row in rows:
+        passages: list[tuple[int, list[str]]] = []
+        for line, count in zip(row["lines"][1:-1], (counts.get(key, 0) for key in row["hashes"][1:-1]), strict=True):
+            if not passages or min(count, passages[-1][0]) < _SAME_COUNT * max(count, passages[-1][0], 1):
+                passages.append((count, []))
+            passages[-1][1].append(line)
+        texts = ((_LINE_BREAK.join(["", *lines, ""]), count) for count, lines in passages if count)
+        saved |= {text: len(text) * count for text, count in texts if len(text) >= _SHORTEST_PASSAGE}
+    return sorted(saved, key=saved.__getitem__, reverse=True)[:_MOST_PASSAGES]
+
+
 def _sample_of(source: str) -> str:
     return f"(SELECT * FROM {source} LIMIT {SAMPLE})"
 
@@ -69,21 +89,16 @@ class Kinds:
         self._spans = table.spans(since)
         self.frequent: list[int] = []  # the hashes of lines
         self.needles: Sequence[str] = MARKS_OF_GAPS
+        self._passages: list[str] = []
         self.edits: Sequence[float] = ()  # the times at which a prompt file changed
         marked = f"mapContains(pw_strings, '{span_marks.RECEIPT}') AND NOT {_IS_CALL}"
         self._is_marked_above = bool(self._rows(f"SELECT 1 FROM {_sample_of(self._spans)} WHERE {marked} LIMIT 1"))
 
     def _rows(self, sql: str, **values: object) -> list[Row]:
         values |= {"frequent": self.frequent, "edits": sorted(self.edits)}
-        values |= {f"needles{at}": needles for at, needles in enumerate(self._searches)}
+        tokens = [_TOKEN.format(at) for at in range(len(self._passages))]
+        values |= {"needles": [_pattern(needle) for needle in (*tokens, *self.needles)], "passages": self._passages}
         return self._table.engine.rows(sql, values, self._table.names)
-
-    @property
-    def _searches(self) -> list[list[str]]:
-        """A search moves by the length of its shortest needle, so needles of a size go together."""
-        sizes = groupby(sorted(self.needles, key=len), lambda needle: len(needle).bit_length())
-        groups = [list(needles) for _, needles in sizes]
-        return [group[at : at + _PER_SEARCH] for group in groups for at in range(0, len(group), _PER_SEARCH)]
 
     @property
     def _calls(self) -> str:
@@ -104,17 +119,20 @@ class Kinds:
     @property
     def _with_kind(self) -> str:
         def held(text: str) -> str:
-            searches = (constant(f"needles{at}", "Array(String)") for at in range(len(self._searches)))
-            # Most rows hold no needle here, which one quick search shows.
-            each = "cityHash64(arrayMap(at -> at > 0, multiSearchAllPositions({0}, {1})))"
-            each = f"if(multiSearchAny({{0}}, {{1}}), {each}, 0)"
-            return ", ".join(each.format(text, needles) for needles in searches)
+            found = f"multiMatchAllIndices({text}, {constant('needles', 'Array(String)')})"
+            return f"arraySum(index -> intHash64(index), {found})"
+
+        def shortened(text: str) -> str:
+            for at in range(len(self._passages)):
+                passage = f"{constant('passages', 'Array(String)')}[{at + 1}]"
+                text = f"replaceOne({text}, {passage}, '\\\\n{_TOKEN.format(at)}\\\\n')"
+            return text
 
         tokens = " + ".join(
             f"toUInt64OrZero(pw_strings['{name}']) + toUInt64(pw_numbers['{name}'])" for name in _TOKENS
         )
         frequent = constant("frequent", "Array(UInt64)")
-        return f"""WITH {_PARTS},
+        return f"""WITH {_PARTS}, {_LINES.format(*map(shortened, _OPENING))},
             arrayMap(hash -> hash IN (SELECT arrayJoin({frequent})), hashes) AS is_frequent,
             concat('\\n', arrayStringConcat(arrayFilter((_, known) -> NOT known, lines, is_frequent), '\\n')) AS rare,
             substring(content, ends + 1) AS rest,
@@ -129,10 +147,13 @@ class Kinds:
             ) AS kind"""
 
     def learn_frequent_lines(self) -> None:
-        sample = _sample_of(self._calls)
-        rows = self._rows(f"""WITH {_PARTS} SELECT arrayJoin(arrayDistinct(arrayPushBack(hashes, 0))) AS hash,
+        sample, lines = _sample_of(self._calls), f"WITH {_PARTS}, {_LINES.format(*_OPENING)}"
+        rows = self._rows(f"""{lines} SELECT arrayJoin(arrayDistinct(arrayPushBack(hashes, 0))) AS hash,
             count() AS n FROM {sample} GROUP BY hash ORDER BY n DESC LIMIT 3000""")
-        self.frequent = [int(row["hash"]) for row in rows if row["n"] >= max(2, _FREQUENT * rows[0]["n"])]
+        counts = {row["hash"]: row["n"] for row in rows if row["n"] >= max(2, _FREQUENT * rows[0]["n"])}
+        self.frequent = list(counts)
+        examples = self._rows(f"{lines} SELECT lines, hashes FROM {self._calls} LIMIT {_MOST_PASSAGES}")
+        self._passages = _shared_passages(examples, counts)
 
     def count(self, most: int, sampled: bool = False) -> list[Row]:
         """The commonest kinds, each with its count, its first and last time and an example; and the total."""

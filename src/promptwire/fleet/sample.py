@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from msgspec.structs import asdict
@@ -29,6 +29,7 @@ MOST_KINDS = 2_000
 MOST_GROUPS = 100_000
 _FIRST_LOOK = 50  # kinds, to learn which files take part
 _MOST_HISTORIES = 50
+_MOST_COUNTS = 3  # each reads the whole table
 
 
 def exchange_of(example: Sequence[Any]) -> Exchange | None:
@@ -88,15 +89,30 @@ class Fleet(Traffic):
         return found + super().gatherings(failed, judged, [label for label in labels if label not in there])
 
 
-def _files_in_play(first_look: Fleet, paths: Sequence[str]) -> tuple[list[str], list[str]]:
+def _files_in_play(fleet: Fleet, paths: Sequence[str]) -> tuple[list[str], list[str]]:
     """The files that the examples use or should, and their text in each release."""
     files = list(paths)
     with suppress(PromptwireError):
-        files += [file.path for file in coverage(first_look.history, side_calls=True).files]
-    examples = {record.snapshot: record.id for record in first_look.records}.values()
-    catalogs = [Scene(first_look.history, request_id).sources for request_id in examples]
+        files += [file.path for file in coverage(fleet.history, side_calls=True).files]
+    examples = {record.snapshot: record.id for record in fleet.records}.values()
+    catalogs = [Scene(fleet.history, request_id).sources for request_id in examples]
     files = list(dict.fromkeys(files))
     return files, [source.passage.text for path in files for catalog in catalogs for source in catalog.of(path)]
+
+
+def _edits(fleet: Fleet, files: Sequence[str]) -> list[float]:
+    """The times at which these files changed."""
+    root = fleet.history.snapshot(fleet.records[0].snapshot).setting.root if files and fleet.records else ""
+    older = (version.time for path in files[:_MOST_HISTORIES] if root for version in versions(path, root))
+    return list({*older, *(os.path.getmtime(path) for path in files if os.path.isfile(path))})
+
+
+def _count_all(kinds: Kinds) -> list[Row]:
+    rows = kinds.count(MOST_KINDS)
+    if rows and kinds.frequent and rows[0]["total"] > sum(row["n"] for row in rows):
+        kinds.frequent = []  # they vary too freely, so only the project's own lines tell spans apart
+        return kinds.count(MOST_KINDS)
+    return rows
 
 
 @contextmanager
@@ -109,28 +125,26 @@ def open_fleet(
     harness_name: str | None = None,
 ) -> Iterator[Fleet]:
     """`texts` and `paths` are what will be asked about, beside the files that the traffic uses."""
-    with tempfile.TemporaryDirectory(prefix="promptwire-", ignore_cleanup_errors=True) as scratch:
+    with ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="promptwire-", ignore_cleanup_errors=True))
         kinds = Kinds(open_table(place, scratch, progress), since)
         kinds.learn_frequent_lines()
-        with Store.open(os.path.join(scratch, "first"), create=True) as store:
-            (first_look := Fleet(kinds, store, harness_name)).enter(kinds.count(_FIRST_LOOK, sampled=True))
-            files, written = _files_in_play(first_look, paths)
-            root = store.snapshot(first_look.records[0].snapshot).setting.root if files and first_look.records else ""
-        needles = needles_of([*texts, *written])
-        kinds.needles = needles[:MOST_NEEDLES]
-        older = (version.time for path in files[:_MOST_HISTORIES] if root for version in versions(path, root))
-        kinds.edits = list({*older, *(os.path.getmtime(path) for path in files if os.path.isfile(path))})
-        rows = kinds.count(MOST_KINDS)
-        if rows and rows[0]["total"] > sum(row["n"] for row in rows):
-            kinds.frequent = []  # they vary too freely, so only the project's own lines tell spans apart
-            rows = kinds.count(MOST_KINDS)
-        with Store.open(os.path.join(scratch, "all"), create=True) as store:
+        rows, needles = kinds.count(_FIRST_LOOK, sampled=True), list[str]()
+        # A count may bring up a release or a file that the one before did not, and then its lines are looked for too.
+        for counts in range(_MOST_COUNTS + 1):
+            store = stack.enter_context(Store.open(os.path.join(scratch, f"count-{counts}"), create=True))
             (fleet := Fleet(kinds, store, harness_name)).enter(rows)
-            if len(needles) > MOST_NEEDLES:
-                fleet.notes.append(
-                    "too many lines to search for: one that few requests hold may be miscounted; name its file"
-                )
-            yield fleet
+            files, written = _files_in_play(fleet, paths)
+            needles = list(dict.fromkeys([*needles, *needles_of([*texts, *written])]))
+            if counts == _MOST_COUNTS or (counts and needles[:MOST_NEEDLES] == kinds.needles):
+                break
+            kinds.needles, kinds.edits = needles[:MOST_NEEDLES], _edits(fleet, files)
+            rows = _count_all(kinds)
+        if needles != kinds.needles:
+            fleet.notes.append(
+                "too many lines to search for: one that few requests hold may be miscounted; name its file"
+            )
+        yield fleet
 
 
 def fetch_trace(place: str, trace: str, progress: Callable[[int], None]) -> list[tuple[Exchange, str]]:

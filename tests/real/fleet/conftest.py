@@ -9,6 +9,10 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from chdb.session import Session
 
+# Both shards are the engine itself, so a Distributed table has each row twice, and no connection is made.
+SHARD = "<shard><replica><host>127.0.0.1</host><port>9000</port></replica></shard>"
+CLUSTER = f"<clickhouse><tcp_port>9000</tcp_port><remote_servers><two>{SHARD * 2}</two></remote_servers></clickhouse>"
+
 
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
@@ -24,6 +28,11 @@ class Handler(BaseHTTPRequestHandler):
         sql = fields.pop("query", None) or body.decode()
         self.server.log.append((sql, fields, self.headers.get("authorization")))
         given = {name.removeprefix("param_"): value for name, value in fields.items() if name.startswith("param_")}
+        if self.server.stalls and "AS kind" in sql:
+            self.server.stalled.set()
+            self.rfile.read(1)
+            self.server.hung_up.set()
+            return
         try:
             if self.server.fault and "AS kind" in sql:
                 raise RuntimeError(self.server.fault)
@@ -41,10 +50,12 @@ class Handler(BaseHTTPRequestHandler):
 class Server(HTTPServer):
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.session, self.log, self.fault = Session(str(folder)), [], ""
+        (config := folder.with_suffix(".xml")).write_text(CLUSTER)
+        self.session, self.log, self.fault = Session(f"{folder}?config-file={config}"), [], ""
         self.session.query("SET output_format_json_quote_64bit_integers = 0")
         self.url = f"http://reader@127.0.0.1:{self.server_port}"
         self.folder = folder
+        self.stalls, self.stalled, self.hung_up = False, threading.Event(), threading.Event()
 
     def table(self, name, columns, rows):
         self.session.query(f"CREATE DATABASE IF NOT EXISTS {name.partition('.')[0]}")

@@ -2,6 +2,8 @@ import base64
 import json
 import random
 import shutil
+import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -157,3 +159,39 @@ def test_errors_name_the_cause(project, clickhouse):
     }.items():
         done = project.promptwire("coverage", "--from", place)
         assert done.returncode == 2 and words in done.stderr and "hunter2" not in done.stderr, done.stderr
+
+
+def test_a_passage_that_most_prompts_share_hides_no_change_in_the_others(project):
+    lines = [f"Rule {number} is to rinse the {number * 7} mirrors in room {number * 3}." for number in range(30)]
+    project.write("prompts/system.md", "\n".join(lines) + "\n")
+    commit(project)
+    forms = [lines] * 200 + [lines[:12] + lines[13:]] * 3 + [[*lines[:20], f"Never {lines[20]}", *lines[21:]]] * 2
+    calls = [call("\n".join([f"It is minute {n}.", *form, f"Caller {n}."]), n) for n, form in enumerate(forms)]
+    folder = project.write("~/traces/all.json", export(calls, time.time() + 60)).parent
+    sent = {line: count for (_, line), (count, _) in counts(project.ask("coverage", "--from", folder)).items()}
+    assert sent == dict.fromkeys(range(1, 31), 205) | {13: 202, 21: 203}
+
+
+def test_ctrl_c_hangs_up_on_a_long_query_which_the_server_is_told_to_cancel(project, clickhouse):
+    filled(project, clickhouse, "otel.otel_traces")
+    clickhouse.stalls = True
+    command = ["promptwire", "coverage", "--from", clickhouse.url]
+    with subprocess.Popen(command, cwd=project.root, env=project.env, stderr=subprocess.PIPE) as process:
+        assert clickhouse.stalled.wait(60)
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.communicate(timeout=10)[1]
+    assert process.returncode == 130 and clickhouse.hung_up.wait(10)
+    assert clickhouse.log[-1][1]["cancel_http_readonly_queries_on_client_close"] == "1"
+
+
+def test_a_distributed_table(project, clickhouse):
+    filled(project, clickhouse, "otel.otel_traces")
+    parent = f"'{0:032x}', 'above', '', map('promptwire.receipt', '[]'), map()"  # so that spans are joined too
+    clickhouse.session.query(f"INSERT INTO otel.otel_traces VALUES (now(), {parent})")
+    clickhouse.session.query("CREATE TABLE otel.all AS otel.otel_traces ENGINE = Distributed(two, otel, otel_traces)")
+    place = f"{clickhouse.url}/otel/all"
+    rule, _ = project.ask("test", "--recorded", "--from", place, "--by", "user")["tests"]
+    assert rule["reach"]["gatherings"] == [{"by": "user", "name": "u0", "lost": 20, "of": 20, "names": 1}]
+    assert len(project.ask("coverage", "--from", place, "--by", "user")["groups"]) == 10
+    assert project.ask("import", "--from", place, "--trace", rule["reach"]["trace"])["added"] == [1]
+    assert any("GLOBAL ANY LEFT JOIN" in sql for sql, _, _ in clickhouse.log)
