@@ -10,6 +10,7 @@ from promptwire.sources.disk import Disk
 from promptwire.store.store import Store
 from promptwire.trace.scene import Scene
 from promptwire.why.ask import why
+from tests.harnesses.traps import padding
 from tests.real import agents
 from tests.real.test_harness_turns import JUDGE, SUB_AGENTS
 
@@ -21,19 +22,40 @@ FILES = {"claude-code": "CLAUDE.md", "gemini": "GEMINI.md"}
 SKILLS = {"claude-code": ".claude", "hermes": "~/.hermes"}
 
 
+SETTINGS = {
+    "hermes": agents.hermes_config() + "compression: {threshold: 0.1, protect_last_n: 1, protect_first_n: 0}\n",
+    "openclaw": agents.openclaw_config(
+        compaction={"mode": "default", "keepRecentTokens": 100, "memoryFlush": {"enabled": False}}
+    ).replace("200000", "32000"),
+}
+
+
+def compacting(name, command):
+    """Further turns, which ask for a compaction or fill the model's window."""
+    if name == "codex":
+        return [[*command, "-c", "model_auto_compact_token_limit=1000", "resume", "--last", "And now?"]]
+    if name in SETTINGS:
+        start = ["hermes", "chat", "--continue", "-Q", "-q"] if name == "hermes" else command
+        size = 100_000 if name == "hermes" else 55_000
+        return [[*start, words] for words in (padding(size, "Bay"), padding(size, "Pier"), "And now?")]
+    resume = ["--resume", "latest"] if name == "gemini" else ["--continue"]
+    return [[*command, words, *resume] for words in ("/compress" if name == "gemini" else "/compact", "And now?")]
+
+
 def verdicts(project, folder):
     """For each request, by the id of its reply or else by its turn: the verdict and cause of each sentence."""
     found = {}
     with Store.open(folder) as store:
         for record in sorted((each for each in store.records() if each.kind != "side"), key=lambda each: each.time):
             scene = Scene(store, record.id, today=Disk(str(project.cwd), project.env))
-            turn = record.kind, sum(block.kind == "tool-call" for block in scene.request.blocks)
-            key = turn if record.harness in ("gemini", "hermes") else scene.reply.id
+            turn = record.kind, record.question, scene.reply and [call.name for call in scene.reply.tool_calls]
+            key = str(turn) if record.harness in ("gemini", "hermes") else scene.reply.id
             found[key] = [((verdict := why(scene, sentence)).verdict, verdict.cause) for sentence in SENTENCES]
     return found
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", "copilot", "gemini", "hermes"])
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("name", ["claude-code", "codex", "copilot", "gemini", "hermes", "openclaw"])
 def test_no_verdict_differs_from_the_wires(project, name):
     project.write(FILES.get(name, "AGENTS.md"), f"{STANDING}\n\n<!-- {HIDDEN} -->\n")
     project.write(".windsurfrules", STRAY + "\n")
@@ -41,20 +63,22 @@ def test_no_verdict_differs_from_the_wires(project, name):
         text = f"---\nname: {skill}\ndescription: {description}\n---\n{body}\n"
         project.write(f"{SKILLS.get(name, '.agents')}/skills/{skill}/SKILL.md", text)
     delegate = [{"tool_calls": [{"name": "delegate_task", "arguments": {"goal": "Work out the tide."}}]}]
+    delegate = delegate if name == "hermes" else ["Done."]  # OpenClaw has sub-agents only under a gateway
     path, text, script, _ = SUB_AGENTS.get(name, ("notes.md", JUDGE, delegate, False))
     project.write(path, text)
     project.track()
+    if name in SETTINGS:
+        project.write(next(iter(agents.AGENTS[name].files)), SETTINGS[name])
     command = agents.prepare(project, name)
     steps = ["--load-skill", "tides", "--script", project.write("~/script.json", json.dumps(script))]
     turns = [[*steps, "--", *command, "How deep?", *["--allowed-tools", "activate_skill"] * (name == "gemini")]]
-    if name == "claude-code":
-        turns += [["--", *command, "--continue", words] for words in ("/compact", "And now?")]
-    if name == "codex":
-        turns += [["--", *command, "-c", "model_auto_compact_token_limit=1000", "resume", "--last", "And now?"]]
+    turns += [["--", *words] for words in compacting(name, command)]
     for turn in turns:
         done = agents.run_isolated(project, "promptwire", "run", "--offline", *turn)
         assert done.returncode == 0, done.stderr
-    recorded = len(project.ask("log")["requests"])
+    recorded = len(requests := project.ask("log")["requests"])
+    assert {"summary", "compaction"} & {each["agent"] for each in requests}
+    assert name == "openclaw" or "sub-agent" in {each["kind"] for each in requests}
     assert project.ask("import", "--transcripts")["added"] == [], "a recorded conversation counts once"
     wire = verdicts(project, project.store)
     project.env["PROMPTWIRE_STORE"] = str(other := project.store.with_name("other"))

@@ -13,7 +13,7 @@ from promptwire.text.display import plural
 
 TRANSCRIPTS_WANTED = "transcripts wanted"
 # A sub-agent's log ends just before its parent's, and belongs to the same conversation.
-_TOGETHER_SECONDS = 600
+_TOGETHER_SECONDS, _MOST_TOGETHER = 600, 4
 FLEET_LABEL = "seconds in the engine"
 
 
@@ -51,7 +51,8 @@ def open_for_report(latest_only: bool = False) -> Store:
     since = store.record().time if latest_only and store.page(1) else 0
     found = find_transcripts(Disk(), since)
     if latest_only:
-        found = [each for each in found[-4:] if each.modified > found[-1].modified - _TOGETHER_SECONDS]
+        related = [each for each in found if each.conversation == found[-1].conversation]
+        found = [each for each in related[-_MOST_TOGETHER:] if each.modified > found[-1].modified - _TOGETHER_SECONDS]
     # A developer's coding agent must not be counted as the product whose requests the store holds.
     others = [each for each in found if programs - {each.harness}]
     if others:

@@ -88,6 +88,9 @@ class ClaudeCode(Described):
             titles = "title" in str(request.reply_schema or "") or "title" in request.instructions[:1500]
             if titles or labelled(request, r"Primary working directory: (.+)") is None:
                 return Identity("side", "title" if titles else "helper")
+        # A compaction sends the whole prompt, with its own order behind the conversation.
+        if any(text.startswith("CRITICAL: Respond with TEXT ONLY") for text in user_texts(request)[-1:]):
+            return Identity("side", "compaction")
         return Identity(conversation=session)
 
     def question(self, request: Request) -> str | None:

@@ -19,7 +19,9 @@ _CHAT = "/v1/chat/completions"
 _NO_SYSTEM = "its transcript does not hold the system prompt"
 
 
-def _turn(key: Any, time: float, model: Any, system: Any, talk: list[Json], said: Json, gaps: tuple[str, ...]) -> Turn:
+def chat_turn(
+    key: Any, time: float, model: Any, system: Any, talk: list[Json], said: Json, gaps: tuple[str, ...]
+) -> Turn:
     body = {"model": model, "messages": [*([{"role": "system", "content": system}] if system else []), *talk]}
     reply = OpenAIChat().reply([{"choices": [{"message": said}]}])
     return Turn(str(key), time, _CHAT, body, {}, reply, gaps + (() if system else (_NO_SYSTEM,)), True)
@@ -52,7 +54,7 @@ def copilot(transcript: Transcript) -> Iterator[Turn]:
             asked = mappings(data.get("toolRequests"))
             calls = [chat_call(each.get("toolCallId"), each.get("name"), each.get("arguments")) for each in asked]
             said = {"role": "assistant", "content": data.get("content"), "tool_calls": calls}
-            turn = _turn(row.get("id"), time_of(row), data.get("model"), system, talk, said, gaps + rows.gaps)
+            turn = chat_turn(row.get("id"), time_of(row), data.get("model"), system, talk, said, gaps + rows.gaps)
             yield replace(turn, reply=turn.reply and replace(turn.reply, id=string(data.get("apiCallId"))))
             talk.append(said)
 
@@ -67,16 +69,32 @@ def hermes(transcript: Transcript) -> Iterator[Turn]:
         rows = [dict(row) for row in database.execute(query, [transcript.session])]
     if session.get("source") == "subagent":
         return  # its task is added to its prompt unlogged
-    talk: list[Json] = []
-    # It keeps only the latest system prompt, and marks the turns that a compaction took out.
-    gaps = ("Hermes compacted this conversation",) * any(not row.get("active", 1) for row in rows)
-    for row in (row for row in rows if row.get("active", 1)):
-        message = {"role": row["role"], "content": row.get("api_content") or row["content"]}
-        message |= {"tool_call_id": row.get("tool_call_id"), "tool_calls": load(row.get("tool_calls") or "[]")}
-        if row["role"] == "assistant":
-            system = session.get("system_prompt")
-            yield _turn(row["id"], row["timestamp"], session.get("model"), system, talk, message, gaps)
-        talk.append(message)
+    contexts = _hermes_contexts(rows)
+    gaps = ("Hermes compacted this conversation",) * (len(contexts) > 1)
+    for context in contexts:
+        talk: list[Json] = []
+        system = session.get("system_prompt") if context is contexts[-1] else None  # it keeps only the latest
+        for row, is_carried in context:
+            message = {"role": row["role"], "content": row.get("api_content") or row["content"]}
+            message |= {"tool_call_id": row.get("tool_call_id"), "tool_calls": load(row.get("tool_calls") or "[]")}
+            if row["role"] == "assistant" and not is_carried:
+                yield chat_turn(row["id"], row["timestamp"], session.get("model"), system, talk, message, gaps)
+            talk.append(message)
+
+
+def _hermes_contexts(rows: list[Json]) -> list[list[tuple[Json, bool]]]:
+    """A compaction writes its summary and the messages that it carries over as new rows. Each says if it is one."""
+    contexts: list[list[tuple[Json, bool]]] = [[]]
+    seen, was_carried = set(), False
+    for row in (row for row in rows if row.get("active", 1) or row.get("compacted")):
+        key = row["role"], row["timestamp"], row["content"], row.get("tool_call_id")
+        is_carried = key in seen or string(row["content"]).startswith("[CONTEXT COMPACTION")
+        if is_carried and not was_carried:
+            contexts.append([])
+        contexts[-1].append((row, is_carried))
+        seen.add(key)
+        was_carried = is_carried
+    return contexts
 
 
 def gemini(transcript: Transcript) -> Iterator[Turn]:

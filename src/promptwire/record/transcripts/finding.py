@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 
 from msgspec import Struct, json
@@ -21,6 +21,12 @@ class Transcript(Struct, frozen=True):
     modified: float
     size: int
     session: str = ""  # where one file holds many
+
+    @property
+    def conversation(self) -> str:
+        """The same for the logs of an agent and of its sub-agents, as far as their paths tell."""
+        parent = self.path.partition(f"{os.sep}subagents{os.sep}")[0].removesuffix(".jsonl")
+        return parent if self.harness == "claude-code" else self.harness
 
 
 def _files(folder: str, ending: str, depth: int) -> Iterator[os.DirEntry[str]]:
@@ -92,22 +98,35 @@ class _Finder:
             os.path.join(home, "state.db"),
             *(each.path for each in _files(os.path.join(home, "profiles"), "state.db", 1)),
         ]
-        for path in filter(os.path.isfile, paths):
+        query = """SELECT s.id, coalesce(s.cwd, p.cwd), max(m.timestamp), count(*) FROM sessions s
+            JOIN messages m ON m.session_id = s.id LEFT JOIN sessions p ON p.id = s.parent_session_id
+            WHERE coalesce(s.ended_at, 1e18) > ? GROUP BY s.id"""
+        return self._sessions("hermes", filter(os.path.isfile, paths), query)
+
+    def openclaw(self) -> Iterator[Transcript]:
+        agents = os.path.join(self._home("OPENCLAW_STATE_DIR", "~/.openclaw"), "agents")
+        query = """SELECT w.session_id, json_extract(e.event_json, '$.cwd'), w.transcript_updated_at / 1000.0,
+            (SELECT max(seq) FROM transcript_events WHERE session_id = w.session_id)
+            FROM session_windows w JOIN transcript_events e ON e.session_id = w.session_id AND e.seq = 0
+            WHERE w.transcript_updated_at / 1000.0 > ? AND w.session_key NOT LIKE '%:subagent:%'"""
+        return self._sessions("openclaw", (each.path for each in _files(agents, "openclaw-agent.sqlite", 2)), query)
+
+    def _sessions(self, harness: str, paths: Iterable[str], query: str) -> Iterator[Transcript]:
+        """The query gives each session's id, its folder, the time of its last message and its length."""
+        for path in paths:
             import sqlite3
 
             from promptwire.sources.databases import read_only
 
-            query = """SELECT s.id, coalesce(s.cwd, p.cwd), max(m.timestamp), count(*) FROM sessions s
-                JOIN messages m ON m.session_id = s.id LEFT JOIN sessions p ON p.id = s.parent_session_id
-                WHERE coalesce(s.ended_at, 1e18) > ? GROUP BY s.id"""
             with suppress(sqlite3.Error, OSError), closing(read_only(path)) as database:
                 for session, cwd, last, count in database.execute(query, [self._since]).fetchall():
                     if last > self._since and self._is_ours(cwd or ""):
-                        yield Transcript("hermes", path, cwd, last, count, session)
+                        yield Transcript(harness, path, cwd, last, count, session)
 
 
 def find_transcripts(disk: Disk, since: float = 0) -> list[Transcript]:
     """Those written to after `since`, oldest first."""
     finder = _Finder(disk, since)
-    found = [*finder.claude_code(), *finder.codex(), *finder.copilot(), *finder.gemini(), *finder.hermes()]
+    found = [*finder.claude_code(), *finder.codex(), *finder.copilot(), *finder.gemini()]
+    found += [*finder.hermes(), *finder.openclaw()]
     return sorted(found, key=lambda transcript: transcript.modified)

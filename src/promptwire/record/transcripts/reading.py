@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from promptwire.harnesses import registry
 from promptwire.record.recorder import Recorder, fingerprint_of, question_of
-from promptwire.record.transcripts import chats, claude_code, codex
+from promptwire.record.transcripts import chats, claude_code, codex, openclaw
 from promptwire.record.transcripts.finding import Transcript
 from promptwire.record.transcripts.turns import Turn
 from promptwire.store.store import Store
@@ -19,6 +19,7 @@ _READERS: dict[str, Callable[[Transcript], Iterator[Turn]]] = {
     "copilot": chats.copilot,
     "gemini": chats.gemini,
     "hermes": chats.hermes,
+    "openclaw": openclaw.turns,
 }
 # A log's time is that of the reply, which comes at most this long after the request.
 LONGEST_REPLY_SECONDS = 600
