@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,8 +19,10 @@ from tests.support.project import Project
 RULE = "Give every depth in metres below the keel."
 
 
-def seconds(project, *command, runs=5):
+def seconds(project, *command, runs=7, fresh=False):
     def once():
+        if fresh:
+            shutil.rmtree(project.store, ignore_errors=True)
         began = time.perf_counter()
         done = subprocess.run(command, cwd=project.root, env=project.env, capture_output=True)
         assert done.returncode in (0, 1), done.stderr
@@ -64,7 +67,7 @@ def transcripts(project, bare):
     load = "import json, sys; [json.loads(line) for path in sys.argv[1:] for line in open(path)]"
     loading, first = (
         seconds(project, sys.executable, "-c", load, *paths),
-        seconds(project, "promptwire", "why", RULE, runs=1),
+        seconds(project, "promptwire", "why", RULE, fresh=True),
     )
     print(f"first why: {first / loading:.1f} times json.loads of this project's transcripts (target: 5)")
     print(f"later why: {seconds(project, 'promptwire', 'why', RULE) / bare:.0f} bare starts (target: 30)")

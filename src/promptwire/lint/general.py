@@ -8,21 +8,23 @@ from promptwire.lint.words import is_rule, tokens
 _TURN = r"(?:repl(?:y|ies)|responses?|answers?|turns?)"
 _OPENS = r"^(?:\W*[\w ]{1,20}: )?\W*"
 _AGENT = r"(?:[Aa]lways |[Yy]ou (?:must |should |will )?(?:always )?)"
+IDENTITY = "says who the agent is"
 _EVERY_TURN = "says that it applies to every turn"
+_SELF = r"(?:assistant|computer|companion)\b"  # any other role, such as a reviewer's, is taken up for one task
 _INSISTS = r"BEFORE|EVERY|ANY|^Everything you say"
 # Each follows "this".
 _KINDS = {
-    "says who the agent is": (
-        rf"{_OPENS}(?:Your name is \W?[A-Z]|You are [A-Z][a-z]+(?: [A-Z]\w+)?(?:, (?:an?|the) |\.$)"
-        r"|You are (?:the|an?) [a-z'’ -]*(?:assistant|computer|companion) (?:aboard|on board|of|at) [a-z' ]*[A-Z])"
+    IDENTITY: (
+        rf"{_OPENS}(?:Your name is \W?[A-Z]|You are [A-Z][a-z]+(?: [A-Z]\w+)?(?:, [^.,]{{0,60}}{_SELF}|\.$)"
+        rf"|You are (?:the|an?) [a-z'’ -]*{_SELF} (?:aboard|on board|of|at) [a-z' ]*[A-Z])"
     ),
     "sets a form of address": (
         rf"{_OPENS}{_AGENT}?(?:(?:[Cc]all|[Aa]ddress|[Rr]efer to) (?:the (?:user|owner)|me|yourself) "
         r"(?:as\b|by\b|[\"“']|[A-Z]))"
     ),
     "sets the language of replies": (
-        rf"{_OPENS}{_AGENT}?(?i:reply|respond|answer|speak) (?:only )?in "
-        r"(?:(?:[A-Z][a-z]+ )?[A-Z][a-z]+(?:ish|ese|an|ch|ic|i|k)\b|the (?:user's|same) language)"
+        rf"{_OPENS}(?:[Yy]ou (?:must |should |will )?)?(?i:always (?:reply|respond|answer|speak)) (?:only )?in "
+        r"(?:[A-Z][a-z]+ )?[A-Z][a-z]+(?:ish|ese|an|ch|ic|i|k)\b"
     ),
     _EVERY_TURN: (
         rf"(?i)\b(?:in|on|to|before|end|begin|start) (?:every|all(?: of)? your|any) (?:single )?{_TURN}"

@@ -5,7 +5,7 @@ from promptwire.lint import words
 from promptwire.lint.conventions import asks_to_be_always_on
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit
-from promptwire.lint.general import general_kind
+from promptwire.lint.general import IDENTITY, general_kind
 from promptwire.lint.judge import judged
 from promptwire.lint.project import Project
 from promptwire.lint.prose import Sentence, read_prose
@@ -52,7 +52,15 @@ def check(project: Project) -> Iterator[Hit]:
 
 def _by_wording(document: Document) -> dict[Sentence, str]:
     found = {sentence: kind for sentence in document.sentences if (kind := general_kind(sentence))}
+    found = {each: kind for each, kind in found.items() if kind != IDENTITY or not _is_own_role(each, document)}
     return {} if found and re.search(_MODE, document.text) else found
+
+
+def _is_own_role(sentence: Sentence, document: Document) -> bool:
+    """A skill that is named after the role gives it for its own task. "You are Claude" gives none."""
+    about = f"{document.entry.name} {document.header.text('description')} claude".lower()
+    name = re.search(r"(?:name is|You are) \W?([A-Z]\w+)", sentence.text)
+    return name is not None and name[1].lower() in about
 
 
 def _by_profile(document: Document, standing: list[Document]) -> dict[Sentence, str]:
