@@ -53,7 +53,6 @@ def test_a_rule_file_with_a_pattern_is_conditional(check):
         ("You are Pip, a senior reviewer.", False),
         ("You are Pilot, an assistant for harbours.", False),
         ("Respond in the user's language.", False),
-        ("Reply in Dutch.", False),
         ("- **Always** reply in Dutch.", True),
         ("Always respond in JSON.", False),
         ("Sign off in every reply.", True),

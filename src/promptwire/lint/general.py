@@ -23,7 +23,7 @@ _KINDS = {
         r"(?:as\b|by\b|[\"“']|[A-Z]))"
     ),
     "sets the language of replies": (
-        rf"{_OPENS}(?:[Yy]ou (?:must |should |will )?)?(?i:always (?:reply|respond|answer|speak)) (?:only )?in "
+        rf"{_OPENS}{_AGENT}?(?i:reply|respond|answer|speak) (?:only )?in "
         r"(?:[A-Z][a-z]+ )?[A-Z][a-z]+(?:ish|ese|an|ch|ic|i|k)\b"
     ),
     _EVERY_TURN: (
