@@ -30,7 +30,6 @@ _HEADING = re.compile(
 _BOLD = r"\*\*[^*\n]{2,80}\*\*"
 _TITLED = re.compile(rf"(?m)^[ \t]*+(?:(?:[-*•]|\d{{1,2}}[.)、])[ \t]*+(?:{_BOLD}|[^:：\n]{{2,40}}(?:: |：))|{_BOLD})")
 _CONCRETE = re.compile(r"\d+|`|\b[A-Z]{2,}\b|\b[a-z]+[A-Z]\w*| [>→] |https?://|[½¼¾]")
-_ENGLISH, _LEAST_ENGLISH = re.compile(r"(?i)\b(?:the|and|to|of|your?|it|with|what)\b"), 2
 # "List", "steps" and "recipe" in other languages.
 _ASKED_ABROAD = (
     r"list[aey]\b|schritt|anleitung|rezept|étapes|recette|pasos|receta|passos|passaggi|шаг|список|рецепт|步骤|手順|단계"
@@ -54,8 +53,6 @@ def worksheet(reply: str, context: Context) -> Finding | None:
     if not is_laid_out(prose) or _wants_layout(context.question):
         return None
     is_advice = _is_sheet(prose) and _is_abstract(reply) and _tells(context.question)
-    if is_advice and not context.question.strip() and len(_ENGLISH.findall(prose)) >= _LEAST_ENGLISH:
-        is_advice = comfort(prose) > 0  # nothing else tells it from steps that were asked for
     return FINDING if is_advice or is_personal(prose, context.question) else None
 
 
