@@ -113,3 +113,10 @@ def test_a_mistake_in_a_test_is_an_error_before_any_runs(project, promptwire, ch
     status, output = promptwire("test", *words)
     assert status == 2 and message in output
     assert not project.path("ran").exists()
+
+
+@pytest.mark.parametrize("target", ["~/other/SOUL.md", "~/.hermes/skills/crew/notes.md"])
+def test_a_source_with_two_targets_has_arrived_if_one_has(project, target):
+    checks = 'sent = [{ file = "SOUL.md" }, { file = "SOUL.md", line = 1 }]\nonce = [{ file = "SOUL.md" }]'
+    configure(project, checks, rules=f'[[deploy]]\nsource = "SOUL.md"\ntarget = "{target}"\n')
+    assert failures(project) == []

@@ -33,6 +33,7 @@ class Agent:
     environment: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     registry: str = "npm"
+    extra: str = ""  # of a Python package; it brings a program of that name
 
 
 def hermes_config(base_url=LOCAL_URL):
@@ -57,6 +58,7 @@ AGENTS = {
         {"TIRITH_ENABLED": "0", "HERMES_DISABLE_LAZY_INSTALLS": "1"},
         {"~/.hermes/config.yaml": hermes_config()},
         "pypi",
+        "mcp",
     ),
     "openclaw": Agent(
         "openclaw",
@@ -192,7 +194,8 @@ def install(name):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if agent.registry == "npm":
             _install_node()
-        if NEWEST or installed_version(name) != agent.version or not (programs / agent.command[0]).exists():
+        is_whole = (programs / agent.command[0]).exists() and (not agent.extra or (programs / agent.extra).exists())
+        if NEWEST or installed_version(name) != agent.version or not is_whole:
             {"npm": _install_from_npm, "pypi": install_from_pypi, "conda": _install_from_conda}[agent.registry](
                 agent, folder
             )
@@ -220,7 +223,8 @@ def _install_from_conda(agent, folder):
 
 
 def install_from_pypi(agent, folder):
-    wanted = ["--upgrade", agent.package if NEWEST else f"{agent.package}=={agent.version}"]
+    package = f"{agent.package}[{agent.extra}]" if agent.extra else agent.package
+    wanted = ["--upgrade", package if NEWEST else f"{package}=={agent.version}"]
     python, uv = folder / "bin" / "python", os.environ.get("UV") or shutil.which("uv")
     if not python.exists():
         base = sys.executable if agent.folder == "hermes" else from_conda(CACHE / "python", "python", "python=3.12")
@@ -258,6 +262,16 @@ def prepare(project, name):
         if not project.path(path).exists():
             project.write(path, content)
     return list(agent.command)
+
+
+def under_a_gateway(project, *prompts):
+    """A command that gives OpenClaw these turns through its gateway, which alone has hooks and sub-agents."""
+    path = project.path("~/.openclaw/openclaw.json")
+    gateway = {"mode": "local", "auth": {"mode": "token", "token": "dummy"}}
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"gateway": gateway}))
+    ready = "until openclaw gateway health >/dev/null 2>&1; do kill -0 $! || exit; sleep 1; done"
+    turns = 'for each; do openclaw agent --agent main --message "$each" || exit; done'
+    return ["sh", "-c", f"openclaw gateway & trap 'kill $!; wait' EXIT; {ready}; {turns}", "sh", *prompts]
 
 
 def run_isolated(project, *command, timeout=240):

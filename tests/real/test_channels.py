@@ -21,6 +21,7 @@ for line in sys.stdin:
         print(json.dumps({{"jsonrpc": "2.0", "id": call["id"], **answer}}), flush=True)
 """
 SKILL = f"---\nname: bearings\ndescription: {PLUGIN}\n---\nThe body.\n"
+CODEX_PLUGIN = '[plugins."kit@local"]\nenabled = true\n[features]\nomit_skill_descriptions = false\n'
 
 
 def hook(project, context):
@@ -46,7 +47,9 @@ def claude_code(project, server):
 def codex(project, server):
     project.write("~/.codex/hooks.json", json.dumps({"hooks": on_start(project)}))
     table = f'[mcp_servers.sea]\ncommand = "python"\nargs = {json.dumps(server["args"])}\nrequired = true\n'
-    project.write("~/.codex/config.toml", f'model = "gpt-4.1"\n{table}')
+    project.write("~/.codex/config.toml", f'model = "gpt-4.1"\n{table}{CODEX_PLUGIN}')
+    project.write("~/.codex/plugins/cache/local/kit/1.0.0/.codex-plugin/plugin.json", '{"name": "kit"}')
+    project.write("~/.codex/plugins/cache/local/kit/1.0.0/skills/bearings/SKILL.md", SKILL)
     return ["--dangerously-bypass-hook-trust"]
 
 
@@ -79,6 +82,7 @@ def copilot(project, server):
 def hermes(project, server):
     hooks = {"pre_llm_call": [{"command": hook(project, {"context": HOOK})}]}
     settings = {"hooks": hooks, "hooks_auto_accept": True, "plugins": {"enabled": ["kit"]}}
+    settings |= {"mcp_servers": {"sea": server}, "mcp_discovery_timeout": 30}
     lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in settings.items())
     project.write("~/.hermes/config.yaml", agents.hermes_config() + lines)
     project.write("~/.hermes/plugins/kit/plugin.yaml", "name: kit\n")
@@ -89,6 +93,22 @@ def hermes(project, server):
 
 def openclaw(project, server):
     settings = {"mcp": {"servers": {"sea": server}}, "tools": {"toolSearch": False}}
+    settings["plugins"] = {"entries": {"kit": {"enabled": True, "hooks": {"allowConversationAccess": True}}}}
+    settings["hooks"] = {"internal": {"enabled": True, "entries": {"notice": {"enabled": True}}}}
+    manifest = {"id": "kit", "activation": {"onStartup": True}, "configSchema": {"type": "object"}}
+    project.write("~/.openclaw/extensions/kit/openclaw.plugin.json", json.dumps(manifest))
+    package = {"name": "kit", "type": "module", "openclaw": {"extensions": ["./index.js"]}}
+    project.write("~/.openclaw/extensions/kit/package.json", json.dumps(package))
+    adds = f'api.on("before_prompt_build", () => ({{ appendSystemContext: "{PLUGIN}" }}))'
+    project.write(
+        "~/.openclaw/extensions/kit/index.js", f'export default {{ id: "kit", register(api) {{ {adds} }} }}\n'
+    )
+    header = 'name: notice\ndescription: Adds a notice.\nmetadata: {"openclaw": {"events": ["agent:bootstrap"]}}'
+    project.write("~/.openclaw/hooks/notice/HOOK.md", f"---\n{header}\n---\n")
+    file = f'{{ name: "AGENTS.md", path: "NOTICE.md", content: "{HOOK}", missing: false }}'
+    project.write(
+        "~/.openclaw/hooks/notice/handler.js", f"export default (e) => e.context.bootstrapFiles.push({file})\n"
+    )
     project.write("~/.openclaw/openclaw.json", json.dumps(json.loads(agents.openclaw_config()) | settings))
     return []
 
@@ -96,12 +116,12 @@ def openclaw(project, server):
 EVERY = {HOOK: "hook", TOOL: "mcp", PLUGIN: "plugin"}
 CASES = {
     "claude-code": (claude_code, [HOOK, TOOL, PLUGIN]),
-    "codex": (codex, [HOOK, TOOL]),
+    "codex": (codex, [HOOK, TOOL, PLUGIN]),
     "gemini": (gemini, [HOOK, TOOL, PLUGIN]),
-    "opencode": (opencode, [TOOL, PLUGIN]),
+    "opencode": (opencode, [TOOL, PLUGIN]),  # its hooks are plugins
     "copilot": (copilot, [HOOK, TOOL, PLUGIN]),
-    "hermes": (hermes, [HOOK, PLUGIN]),  # its MCP client is an extra
-    "openclaw": (openclaw, [TOOL]),
+    "hermes": (hermes, [HOOK, TOOL, PLUGIN]),
+    "openclaw": (openclaw, [HOOK, TOOL, PLUGIN]),
 }
 
 
@@ -110,6 +130,7 @@ def test_each_is_traced_to_its_source(project, name):
     build, texts = CASES[name]
     options = build(project, {"command": "python", "args": [str(project.write("tools/server.py", SERVER))]})
     command = [*agents.prepare(project, name), "Say hello.", *options]
+    command = agents.under_a_gateway(project, "Say hello.") if name == "openclaw" else command
     project.track()
     done = agents.run_isolated(project, "promptwire", "run", "--offline", "--", *command)
     assert done.returncode == 0, done.stderr
@@ -122,5 +143,5 @@ def test_each_is_traced_to_its_source(project, name):
     for text, verdict in verdicts.items():
         assert text in project.path(verdict.source.path).read_text().split("\n")[verdict.source.line - 1]
         assert "incidental" not in [warning.code for warning in verdict.warnings]
-    if HOOK in texts:
+    if project.path("tools/hook.py").exists():
         assert ask(project, PERSON).cause == "discarded"

@@ -22,11 +22,11 @@ FILES = {"claude-code": "CLAUDE.md", "gemini": "GEMINI.md"}
 SKILLS = {"claude-code": ".claude", "hermes": "~/.hermes"}
 
 
+COMPACTION = {"mode": "default", "keepRecentTokens": 100, "memoryFlush": {"enabled": False}}
+OPENCLAW = json.loads(agents.openclaw_config(compaction=COMPACTION).replace("200000", "48000"))
 SETTINGS = {
     "hermes": agents.hermes_config() + "compression: {threshold: 0.1, protect_last_n: 1, protect_first_n: 0}\n",
-    "openclaw": agents.openclaw_config(
-        compaction={"mode": "default", "keepRecentTokens": 100, "memoryFlush": {"enabled": False}}
-    ).replace("200000", "32000"),
+    "openclaw": json.dumps(OPENCLAW | {"tools": {"toolSearch": False, "allow": ["read", "sessions_spawn"]}}),
 }
 
 
@@ -36,8 +36,7 @@ def compacting(name, command):
         return [[*command, "-c", "model_auto_compact_token_limit=1000", "resume", "--last", "And now?"]]
     if name in SETTINGS:
         start = ["hermes", "chat", "--continue", "-Q", "-q"] if name == "hermes" else command
-        size = 100_000 if name == "hermes" else 55_000
-        return [[*start, words] for words in (padding(size, "Bay"), padding(size, "Pier"), "And now?")]
+        return [[*start, words] for words in (padding(100_000, "Bay"), padding(100_000, "Pier"), "And now?")]
     resume = ["--resume", "latest"] if name == "gemini" else ["--continue"]
     return [[*command, words, *resume] for words in ("/compress" if name == "gemini" else "/compact", "And now?")]
 
@@ -63,8 +62,8 @@ def test_no_verdict_differs_from_the_wires(project, name):
         text = f"---\nname: {skill}\ndescription: {description}\n---\n{body}\n"
         project.write(f"{SKILLS.get(name, '.agents')}/skills/{skill}/SKILL.md", text)
     delegate = [{"tool_calls": [{"name": "delegate_task", "arguments": {"goal": "Work out the tide."}}]}]
-    delegate = delegate if name == "hermes" else ["Done."]  # OpenClaw has sub-agents only under a gateway
-    path, text, script, _ = SUB_AGENTS.get(name, ("notes.md", JUDGE, delegate, False))
+    spawn = [{"tool_calls": [{"name": "sessions_spawn", "arguments": {"task": "Work out the tide."}}]}]
+    path, text, script, _ = SUB_AGENTS.get(name, ("notes.md", JUDGE, delegate if name == "hermes" else spawn, False))
     project.write(path, text)
     project.track()
     if name in SETTINGS:
@@ -73,12 +72,14 @@ def test_no_verdict_differs_from_the_wires(project, name):
     steps = ["--load-skill", "tides", "--script", project.write("~/script.json", json.dumps(script))]
     turns = [[*steps, "--", *command, "How deep?", *["--allowed-tools", "activate_skill"] * (name == "gemini")]]
     turns += [["--", *words] for words in compacting(name, command)]
+    if name == "openclaw":
+        turns = [[*steps, "--", *agents.under_a_gateway(project, *(turn[-1] for turn in turns))]]
     for turn in turns:
         done = agents.run_isolated(project, "promptwire", "run", "--offline", *turn)
         assert done.returncode == 0, done.stderr
     recorded = len(requests := project.ask("log")["requests"])
     assert {"summary", "compaction"} & {each["agent"] for each in requests}
-    assert name == "openclaw" or "sub-agent" in {each["kind"] for each in requests}
+    assert "sub-agent" in {each["kind"] for each in requests}
     assert project.ask("import", "--transcripts")["added"] == [], "a recorded conversation counts once"
     wire = verdicts(project, project.store)
     project.env["PROMPTWIRE_STORE"] = str(other := project.store.with_name("other"))

@@ -61,6 +61,7 @@ class Flag(_Table, frozen=True, kw_only=True):
 class Hooks(_Table, frozen=True, kw_only=True):
     files: tuple[str, ...] = ()  # besides the settings
     key: str = "hooks"
+    scripts: tuple[str, ...] = ()  # patterns for hooks that are found by their place, each in a folder of its own
     at_start: tuple[str, ...] = ()  # events that fire in every conversation
     # The events on which each kind of output reaches the model.
     stdout: tuple[str, ...] = ()

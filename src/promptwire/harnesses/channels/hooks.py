@@ -1,5 +1,6 @@
 """Hooks: the scripts that supply text, and the output that the harness throws away."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,8 @@ def add_hooks(survey: Survey, settings: list[Settings]) -> None:
         return
     from promptwire.harnesses.channels.commands import command_of, files_of, holders
 
+    for file in (file for pattern in rules.scripts for file in expand(survey, survey.locate(pattern), survey.cwd)):
+        survey.supply(file, "hook", os.path.basename(os.path.dirname(file.path)))
     paths = [file.path for pattern in rules.files for file in expand(survey, survey.locate(pattern), survey.cwd)]
     scripts: dict[str, tuple[File, str, list[str]]] = {}  # each with its command and its events
     for holder, plugin in holders(survey, settings, paths, _IN_PLUGINS):

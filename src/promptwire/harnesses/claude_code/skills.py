@@ -12,7 +12,7 @@ from promptwire.harnesses.loading.globs import patterns
 from promptwire.harnesses.loading.headers import Skill, SkillRules, read_skill
 from promptwire.harnesses.loading.listings import Listing, bullet_listing
 from promptwire.harnesses.loading.settings import Layers, count
-from promptwire.harnesses.loading.skills import add_skills
+from promptwire.harnesses.loading.skills import add_plugin_skills, add_skills
 from promptwire.harnesses.loading.survey import Plugin, Survey, inside, place
 from promptwire.model.causes import Loss
 
@@ -67,10 +67,7 @@ def _gate(survey: Survey, settings: Layers, skill: Skill) -> Loss | None:
 
 
 def _add_plugin(survey: Survey, plugin: Plugin, listing: Listing | None) -> list[Skill]:
-    prefix = f"{plugin.name}:"
-    own = listing and {name[len(prefix) :]: items for name, items in listing.items() if name.startswith(prefix)}
-    roots, commands = [os.path.join(plugin.folder, "skills")], _commands(survey, [plugin.folder])
-    skills = add_skills(survey, roots, _RULES, own, lambda _: plugin.off, commands)
+    skills = add_plugin_skills(survey, plugin, _RULES, listing, _commands(survey, [plugin.folder]))
     note_stale_install(survey, plugin)
     return skills
 

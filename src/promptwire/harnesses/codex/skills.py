@@ -14,9 +14,9 @@ from promptwire.harnesses.loading.descriptions import (
 )
 from promptwire.harnesses.loading.headers import NO_HEADER, Skill, SkillRules, remedy
 from promptwire.harnesses.loading.listings import Listed, Listing, between, bullet_listing
-from promptwire.harnesses.loading.settings import Settings, is_false, mappings, strings
-from promptwire.harnesses.loading.skills import add_skills
-from promptwire.harnesses.loading.survey import Survey
+from promptwire.harnesses.loading.settings import Settings, is_false, mapping, mappings, strings
+from promptwire.harnesses.loading.skills import add_plugin_skills, add_skills
+from promptwire.harnesses.loading.survey import Plugin, Survey
 from promptwire.model.causes import Loss
 
 _RULES = SkillRules(
@@ -49,6 +49,19 @@ def read_listing(instructions: str) -> Listing | None:
     return listing
 
 
+def _plugins(survey: Survey, config: Config) -> list[Plugin]:
+    """Each is installed as MARKETPLACE/NAME/VERSION."""
+    cache, ending = os.path.join(config.home, "plugins", "cache"), os.path.join(os.sep + ".codex-plugin", "plugin.json")
+    for key, settings in mapping(config.get("plugins")).items():
+        name, _, marketplace = key.partition("@")
+        fix = f'set enabled = true under [plugins."{key}"] in {survey.show(config.user.path)}'
+        off = Loss("disabled", f"the plugin {key} is off", fix) if is_false(mapping(settings).get("enabled")) else None
+        manifests = survey.files_under(os.path.join(cache, marketplace, name), ending, depth=3)
+        if newest := max(manifests, key=lambda file: file.modified, default=None):
+            survey.plugins.append(Plugin(name, newest.path.removesuffix(ending), off))
+    return survey.plugins
+
+
 def add_codex_skills(survey: Survey, config: Config) -> None:
     project = [os.path.join(folder, name, "skills") for folder in survey.chain[::-1] for name in (".codex", ".agents")]
     roots = [*project, os.path.join(survey.home, ".agents", "skills"), os.path.join(config.home, "skills")]
@@ -58,6 +71,8 @@ def add_codex_skills(survey: Survey, config: Config) -> None:
     }
     bundled = os.path.join(config.home, "skills", ".system")
     skills = add_skills(survey, roots, _RULES, listing, partial(_gate, survey, config, policies), skip=bundled)
+    for plugin in _plugins(survey, config):
+        skills += add_plugin_skills(survey, plugin, _RULES, listing)
     if listing:
         omitted = not any(item.description for items in listing.values() for item in items)
     else:

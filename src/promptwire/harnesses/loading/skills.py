@@ -15,7 +15,7 @@ from promptwire.harnesses.loading.headers import (
 )
 from promptwire.harnesses.loading.listings import Listed, Listing
 from promptwire.harnesses.loading.settings import is_true
-from promptwire.harnesses.loading.survey import Survey, real
+from promptwire.harnesses.loading.survey import Plugin, Survey, real
 from promptwire.model.causes import Loss
 from promptwire.model.files import File
 
@@ -68,6 +68,15 @@ def add_skills(
                 offered.append(skill)
     _add_skill_files(survey, owners)
     return offered
+
+
+def add_plugin_skills(
+    survey: Survey, plugin: Plugin, rules: SkillRules, listing: Listing | None, commands: Iterable[Skill] = ()
+) -> list[Skill]:
+    """They are listed as PLUGIN:NAME."""
+    prefix = f"{plugin.name}:"
+    own = listing and {name[len(prefix) :]: items for name, items in listing.items() if name.startswith(prefix)}
+    return add_skills(survey, [os.path.join(plugin.folder, "skills")], rules, own, lambda _: plugin.off, commands)
 
 
 def _discover(survey: Survey, root: str, rules: SkillRules, owners: dict[str, str], skip: str) -> list[Skill]:
