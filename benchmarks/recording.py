@@ -129,13 +129,8 @@ def alone(name, conversation, upstream, repeats=1, clock=False):
 
 def main():
     conversation, upstream = Conversation(), free_port()
-    model = [sys.executable, str(Path(__file__).resolve().with_name("recording_workload.py")), str(upstream)]
-    # promptwire reads the project that its caller runs in, which would otherwise be this repository.
-    with (
-        tempfile.TemporaryDirectory() as empty,
-        contextlib.chdir(empty),
-        contextlib.closing(Server(model, upstream)) as direct,
-    ):
+    model = [sys.executable, str(Path(__file__).with_name("recording_workload.py")), str(upstream)]
+    with contextlib.closing(Server(model, upstream)) as direct:
         servers = side_by_side(conversation, direct, upstream)
         clocked = [alone(name, conversation, upstream, clock=True).disk_mb for name in ("promptwire", "claude-tap")]
         longer = alone("promptwire", conversation, upstream, repeats=10)
@@ -160,13 +155,16 @@ def main():
 def run_isolated(main):
     """Install the peers, and start this script again with loopback alone."""
     if sys.argv[1:] == ["--isolated"]:
-        main()
+        # promptwire reads the project that its caller runs in, which would otherwise be this repository.
+        with tempfile.TemporaryDirectory() as empty, contextlib.chdir(empty):
+            main()
     else:
         if not (PEERS / "bin" / "claude-tap").exists():
             uv, python = os.environ.get("UV", "uv"), os.environ.get("PEER_PYTHON", "3.12")
             subprocess.run([uv, "venv", "--clear", "--python", python, PEERS], check=True)
             subprocess.run([uv, "pip", "install", "--python", PEERS / "bin" / "python", *PINS], check=True)
-        inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", sys.executable, sys.argv[0], "--isolated"]
+        script = os.path.abspath(sys.argv[0])
+        inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", sys.executable, script, "--isolated"]
         os.execvp("unshare", ["unshare", "--map-root-user", "--net", *inside])
 
 

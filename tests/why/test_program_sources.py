@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from promptwire.record.snapshots.outside import MAX_LISTED_ROWS
+from promptwire.record.snapshots.outside import LEAST_SHARE, MAX_LISTED_ROWS
 from promptwire.why.causes.not_triggered import NEIGHBOUR_LINES
 from tests.support.asking import ask, place
 from tests.support.proxies import eventually, stored
@@ -113,3 +113,15 @@ def test_an_agent_that_moved_to_a_worktree(project):
     exchange = chat(system(f"<cwd>{tree}</cwd>\n{SENT}"), user("Hello?"))
     record(project, exchange, harness_name="codex", command=["codex"])
     assert ask(project, SENT).source == place(project, "~/tree/AGENTS.md", 1)
+
+
+@pytest.mark.parametrize(("times", "channel"), [(0.8, "package"), (1.2, None)])
+def test_one_sentence_in_a_very_large_package_file_is_chance(project, times, channel):
+    filler = "#" * int(times * len(ROLE) / LEAST_SHARE)
+    project.write("~/lib/site-packages/desk.py", f"ROLE = {ROLE!r}\nRULE = {UNSENT!r}\n{filler}\n")
+    project.env["PYTHONPATH"] = str(project.path("~/lib/site-packages"))
+    run(project, "import desk\nsend(desk.ROLE)")
+    assert ((verdict := ask(project, ROLE)).verdict, verdict.channel) == ("sent", channel)
+    if channel:
+        (lines,) = (file["lines"] for file in project.ask("coverage")["files"] if file["path"].endswith("desk.py"))
+        assert [line["line"] for line in lines] == [1]

@@ -71,6 +71,10 @@ class Judge:
         self._others: dict[int, OtherRequests] = {}
 
     def fates(self, scene: Scene, path: str, spans: Sequence[Span]) -> tuple[Lines, ...]:
+        if spans and spans[0].channel == "package":  # the rest of it is not the user's to send
+            return tuple(
+                Lines(*each, "sent") for each in sorted({(span.line or 1, span.end_line or 1) for span in spans})
+            )
         record = scene.record
         thread = record.conversation, record.agent, record.kind, path
         arrived = frozenset((span.line, span.end_line, span.end - span.start) for span in spans)

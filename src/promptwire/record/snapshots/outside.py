@@ -22,6 +22,8 @@ MAX_SEARCHED_FILE_BYTES = 4 << 20
 UNEXPLAINED_SHARE = 0.2
 # A person's question is often an example in some docstring, so one sentence of a user message proves nothing.
 LEAST_USER_SENTENCES = 2
+# A large file has some common sentence by chance. A bundle of 4 MiB counts once it holds about 2,000 characters.
+LEAST_SHARE = 0.0005
 # The other rows of a table of prompts are listed, so that one which was not sent is found. A larger one is a log.
 MAX_LISTED_ROWS = 200
 
@@ -33,6 +35,7 @@ class Outside:
         self._new_disk = new_disk
         self._project, self._beyond = SentenceIndex(), SentenceIndex()
         self._indexed: dict[str, File] = {}
+        self._sizes: dict[str, int] = {}  # of the files in `_beyond`
         self._imports: Imports | None = None
         self._direct: deque[str] = deque()
         self._indirect: deque[str] = deque()
@@ -70,6 +73,7 @@ class Outside:
                 break
             self._read(self._indirect.popleft(), imports, deque())
         disk, shared = self._new_disk(), self._beyond.shared(told | asked)
+        shared = {path: held for path, held in shared.items() if size(held) >= LEAST_SHARE * self._sizes[path]}
         paths = _fewest(shared, told)
         left = told.difference(*(shared[path] for path in paths))
         return [*filter(None, map(disk.file, paths)), *(self._cells(left, disk) if left else ())]
@@ -119,6 +123,7 @@ class Outside:
             if len(file.data) <= MAX_SEARCHED_FILE_BYTES:
                 self._room -= len(file.data)
                 self._beyond.add(path, file.text)
+                self._sizes[path] = len(file.data)
                 if channel_of(path) == "package":
                     dependencies += set(imports.of(file)) - self._visited - set(dependencies)
                 elif not is_prose(path) or path in imports.scripts:

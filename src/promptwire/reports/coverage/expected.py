@@ -66,7 +66,9 @@ def _may_be_a_prompt(literal: Source, code: list[str]) -> bool:
 
 
 def counted_lines(scene: Scene, path: str) -> list[int]:
-    """Those that count even if they were never sent."""
+    """Those that count even if they were never sent. The rest of a package is not the user's to send."""
+    if scene.sources.channel(path) == "package":
+        return []
     file = scene.sources.file(path)
     code = file.text.split("\n") if file and path.lower().endswith(CODE) else []
     sources = {place.line: scene.sources.at_line(place)[0].source for place in prompt_lines(scene.sources, path)}

@@ -36,16 +36,20 @@ def _fits(text: str, found: re.Match[str]) -> bool:
     return False
 
 
-def _is_its_value(missing: MissingText, found: re.Match[str]) -> bool:
-    """Whether the text is a whole value, written after a key with the placeholder's name."""
+def _key_before(missing: MissingText) -> str:
+    """The name after which the text is written as a whole value, if it is."""
     written = missing.written
     if written is None or written.source.kind not in ("value", "literal") or missing.place is None:
-        return False
+        return ""
     file = missing.scene.snapshot.file(written.source.path)
-    line = file.text.split("\n")[missing.place.line - 1] if file else ""
+    line = file.text.split("\n", missing.place.line)[missing.place.line - 1] if file else ""
     key = re.search(r"([\w-]+)\W{0,3}[:=]\W*$", line.partition(written.source.passage.text[:20])[0][-200:])
+    return key[1] if key else ""
+
+
+def _is_named(found: re.Match[str], key: str) -> bool:
     name = re.sub(r"[.-]", "_", found[found.lastindex or 0]).lower()
-    return key is not None and f"_{name}".endswith(f"_{key[1].lower().replace('-', '_')}")
+    return f"_{name}".endswith(f"_{key.lower().replace('-', '_')}")
 
 
 def template_place(missing: MissingText) -> Place | None:
@@ -54,8 +58,9 @@ def template_place(missing: MissingText) -> Place | None:
 
 
 def _unfilled(missing: MissingText) -> tuple[str, Place | None] | None:
+    key = _key_before(missing)
     for index, found in islice(_placeholders(missing), _MOST_PLACEHOLDERS):
-        if _fits(missing.phrase.text, found) or _is_its_value(missing, found):
+        if _fits(missing.phrase.text, found) or (key and _is_named(found, key)):
             matching = missing.scene.trace.matching(index, found.span())
             match = next((match for match in matching.matches if match.at <= found.start() < match.until), None)
             start = match.start + found.start() - match.at if match else 0
