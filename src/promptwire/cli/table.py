@@ -1,4 +1,4 @@
-"""Aligned columns that fit the terminal."""
+"""Aligned columns that fit the terminal. rich would add nine bare Python starts to each report."""
 
 from collections.abc import Container, Sequence
 from unicodedata import combining, east_asian_width

@@ -1,6 +1,6 @@
 """Markdown as the rules read it: sentences under their headings, apart from code, tables and comments.
 
-A full Markdown parser would take several times the whole time budget, and the rules need far less than a tree.
+markdown-it-py takes ten times as long on public skills, and the rules need far less than a tree.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""The parts of Markdown that harnesses treat apart: code, comments and front matter."""
+"""The parts of Markdown that harnesses treat apart: code, comments and front matter.
+
+markdown-it-py takes over ten times as long, and gives no offsets inside a line.
+"""
 
 import re
 from collections.abc import Collection
