@@ -1,10 +1,13 @@
 import json
 import os
 import re
+import sqlite3
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
+import zstandard
 
 from tests.support.recording import chat, everything_stored, record, system, user
 
@@ -94,3 +97,36 @@ def test_a_key_in_a_transcript_is_masked(project):
     transcript(project, sent="Use the key sk-ant-api03-" + "Zq7" * 20)
     project.ask("log")
     assert b"Zq7Zq7" not in everything_stored(project)
+
+
+def test_openclaws_log_shows_a_skill_that_was_read_and_never_says_lost(project):
+    body = "Use the rule of twelfths between two tides."
+    project.write("skills/tides/SKILL.md", f"---\nname: tides\ndescription: Works out tides.\n---\n{body}\n")
+    project.write("AGENTS.md", RULE + "\n")
+    project.track()
+    replied = {"role": "assistant", "usage": {"input": 9}, "__openclaw": {"runId": "r"}}
+    messages = [
+        {"role": "user", "content": "How deep?"},
+        {**replied, "content": [{"type": "toolCall", "id": "c", "name": "read", "arguments": {}}]},
+        {"role": "toolResult", "toolCallId": "c", "content": [{"type": "text", "text": body}]},
+        {**replied, "content": [{"type": "text", "text": "Four metres."}]},
+    ]
+    events = [{"type": "session", "cwd": str(project.root)}, *({"message": message} for message in messages)]
+    cut = {"name": "AGENTS.md", "truncated": True, "rawChars": 27_000, "injectedChars": 20_000}
+    path = project.write("~/.openclaw/agents/main/agent/openclaw-agent.sqlite", "")
+    with closing(sqlite3.connect(path)) as database, database:
+        database.executescript("""CREATE TABLE transcript_events (session_id, seq, event_json, event_zstd);
+            CREATE TABLE session_windows (session_id, session_key, transcript_updated_at);
+            CREATE TABLE session_nodes (current_session_id, entry_json);
+            CREATE TABLE trajectory_runtime_events (session_id, seq, run_id, event_json)""")
+        database.execute("INSERT INTO session_windows VALUES ('s', 'agent:main:main', ?)", [time.time() * 1000])
+        report = {"systemPromptReport": {"injectedWorkspaceFiles": [cut]}}
+        database.execute("INSERT INTO session_nodes VALUES ('s', ?)", [json.dumps(report)])
+        for at, event in enumerate(events):
+            packed = json.dumps({**event, "id": f"e{at}", "parentId": f"e{at - 1}"})
+            forms = (None, zstandard.compress(packed.encode())) if at == 3 else (packed, None)
+            database.execute("INSERT INTO transcript_events VALUES ('s', ?, ?, ?)", [at, *forms])
+    assert project.ask("why", body)["verdict"] == "sent"
+    answer = project.ask("why", RULE)
+    assert answer["verdict"] == "unknown"
+    assert "only 20,000 of the 27,000 characters of AGENTS.md" in " ".join(answer["evidence"])
