@@ -43,7 +43,8 @@ def add_claude_skills(survey: Survey, home: str, settings: Layers) -> None:
     skills = []
     for skill in offered:
         if skill.listed is None and (globs := patterns(skill.header.get("paths"))):
-            _announce_later(survey, skill, f"a file that matches {', '.join(globs)}", "remove `paths` from {}")
+            fix = f"remove `paths` from {survey.show(skill.file.path)}"
+            _announce_later(survey, skill, f"a file that matches {', '.join(globs)}", fix)
         else:
             skills.append(skill)
     _describe(survey, skills, settings, listing is not None)
@@ -78,7 +79,7 @@ def _add_nested(survey: Survey, home: str, listing: Listing | None) -> None:
         if folder != survey.cwd and inside(folder, survey.cwd) and not inside(folder, home):
             for skill in add_skills(survey, [folder + marker[:-1]], _RULES, listing):
                 if skill.listed is None:
-                    fix = f"move {survey.show(skill.folder)} into .claude/skills".replace("{", "{{").replace("}", "}}")
+                    fix = f"move {survey.show(skill.folder)} into .claude/skills"
                     _announce_later(survey, skill, f"a file in {survey.show(folder)}", fix)
 
 
@@ -104,7 +105,7 @@ def _commands(survey: Survey, folders: list[str]) -> list[Skill]:
 def _announce_later(survey: Survey, skill: Skill, what: str, fix: str) -> None:
     if skill.span:
         reason = f"the skill is listed only after Claude Code has read {what}"
-        fix = f"if it should always be on offer, {fix.format(survey.show(skill.file.path))}"
+        fix = f"if it should always be on offer, {fix}"
         survey.lose(skill.file.path, Loss("not-triggered", reason, fix, *skill.span))
 
 
