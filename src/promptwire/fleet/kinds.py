@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 
+from promptwire.fleet.attributes import Attributes
 from promptwire.fleet.engines import Row, constant
-from promptwire.fleet.tables import Table, first_in
+from promptwire.fleet.passages import LINE_BREAK, MOST_PASSAGES, shared_passages, shared_start
+from promptwire.fleet.tables import Table
 from promptwire.model import span_marks
 from promptwire.wire.traces import MARKS_OF_GAPS
 
@@ -14,32 +15,13 @@ SAMPLE = 5_000  # spans, from which frequent lines are learnt
 MOST_NEEDLES = 2_000
 _FREQUENT = 0.02  # of the sample
 _NEEDLE = 48  # characters from each end of a line
-# A passage that most prompts share is found in one search, and is then neither split into lines nor hashed.
-_MOST_PASSAGES, _SHORTEST_PASSAGE, _SAME_COUNT = 6, 200, 0.95
-_LINE_BREAK = "\\n"
 _TOKEN = "\x01{}\x02"  # stands for a passage; JSON holds no such character
 _MARKS = " \t\n.,;:!?*-#>。！？"
 _SLOT = re.compile(r"\$?\{+[^{}]*\}+|%\(?\w*\)?[sd]")
 
-_IS_CALL = """(pw_strings['gen_ai.operation.name'] IN ('chat', 'generate_content', 'text_completion')
-    OR pw_strings['openinference.span.kind'] = 'LLM' OR pw_strings['llm.request.type'] = 'chat'
-    OR endsWith(pw_strings['ai.operationId'], '.doGenerate') OR endsWith(pw_strings['ai.operationId'], '.doStream'))"""
-_CONTENT = ("gen_ai.tool.def", "gen_ai.input.", "gen_ai.prompt", "llm.input_messages", "llm.tools", "input.value")
-_IS_CONTENT = " OR ".join(f"startsWith(name, '{prefix}')" for prefix in (*_CONTENT, "ai.prompt."))
-
-_first = partial(first_in, "pw_strings")
-LABELS = {
-    "user": _first("user.id", "enduser.id"),
-    "model": _first("gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "ai.model.id"),
-    "conversation": f"coalesce(nullIf({_first('session.id', 'gen_ai.conversation.id')}, ''), pw_trace)",
-    "release": "served_by",
-}
-_TOKENS = ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt")
+LABELS = ("user", "model", "conversation", "release")
 # The opening is the instructions; or, where they are among the messages, all before the first that a user wrote.
-_PARTS = f"""
-    pw_strings['gen_ai.system_instructions'] AS instructions,
-    arrayFilter((value, name) -> {_IS_CONTENT}, mapValues(pw_strings), mapKeys(pw_strings)) AS contents,
-    arrayStringConcat(contents, '\\n') AS content,
+_PARTS = """{} AS instructions, {} AS content,
     position(content, '"user"') AS asked,
     if(notEmpty(instructions), 0, if(asked > 0, asked, length(content))) AS ends,
     replaceAll(substring(content, 1, ends), '\\n', '\\\\n') AS leading_messages"""
@@ -65,20 +47,6 @@ def _pattern(needle: str) -> str:
     return re.sub(r"[^\w\x80-\U0010ffff]", lambda found: f"\\x{ord(found[0]):02x}", needle)
 
 
-def _shared_passages(rows: Iterable[Row], counts: Mapping[int, int]) -> list[str]:
-    """Neighbouring lines that are about as frequent as each other, with the line break on each side."""
-    saved: dict[str, int] = {}
-    for row in rows:
-        passages: list[tuple[int, list[str]]] = []
-        for line, count in zip(row["lines"][1:-1], (counts.get(key, 0) for key in row["hashes"][1:-1]), strict=True):
-            if not passages or min(count, passages[-1][0]) < _SAME_COUNT * max(count, passages[-1][0], 1):
-                passages.append((count, []))
-            passages[-1][1].append(line)
-        texts = ((_LINE_BREAK.join(["", *lines, ""]), count) for count, lines in passages if count)
-        saved |= {text: len(text) * count for text, count in texts if len(text) >= _SHORTEST_PASSAGE}
-    return sorted(saved, key=saved.__getitem__, reverse=True)[:_MOST_PASSAGES]
-
-
 def _sample_of(source: str) -> str:
     return f"(SELECT * FROM {source} LIMIT {SAMPLE})"
 
@@ -87,15 +55,18 @@ class Kinds:
     def __init__(self, table: Table, since: float | None) -> None:
         self._table = table
         self._spans = table.spans(since)
+        self._read = read = Attributes(table.attribute_names(since))
+        self._parts = _PARTS.format(read.text("gen_ai.system_instructions"), read.content)
         self.frequent: list[int] = []  # the hashes of lines
         self.needles: Sequence[str] = MARKS_OF_GAPS
         self._passages: list[str] = []
+        self._start = ""
         self.edits: Sequence[float] = ()  # the times at which a prompt file changed
-        marked = f"mapContains(pw_strings, '{span_marks.RECEIPT}') AND NOT {_IS_CALL}"
-        self._is_marked_above = bool(self._rows(f"SELECT 1 FROM {_sample_of(self._spans)} WHERE {marked} LIMIT 1"))
+        marked = f"SELECT 1 FROM {self._spans} WHERE notEmpty({read.text(span_marks.RECEIPT)}) AND NOT {read.is_call}"
+        self._is_marked_above = read.has(span_marks.RECEIPT) and bool(self._rows(f"{marked} LIMIT 1"))
 
     def _rows(self, sql: str, **values: object) -> list[Row]:
-        values |= {"frequent": self.frequent, "edits": sorted(self.edits)}
+        values |= {"frequent": self.frequent, "edits": sorted(self.edits), "start": self._start}
         tokens = [_TOKEN.format(at) for at in range(len(self._passages))]
         values |= {"needles": [_pattern(needle) for needle in (*tokens, *self.needles)], "passages": self._passages}
         return self._table.engine.rows(sql, values, self._table.names)
@@ -103,18 +74,20 @@ class Kinds:
     @property
     def _calls(self) -> str:
         """The library marks the span that is current, which is often the parent of the model call's own."""
-        own, release = f"pw_strings['{span_marks.RECEIPT}']", f"pw_strings['{span_marks.RELEASE}']"
-        join, above = "", ("''", "''")
+        read = self._read
+        own, release = read.text(span_marks.RECEIPT), read.text(span_marks.RELEASE)
+        join, above = "", ("''", read.resource_release)
         if self._is_marked_above:
             parents = (
                 f"SELECT pw_trace AS its_trace, pw_span AS its_span, {own} AS its_receipt, {release} AS its_release"
             )
             join = f"GLOBAL ANY LEFT JOIN ({parents} FROM {self._spans} WHERE notEmpty({own})) AS above"
-            join, above = f"{join} ON pw_trace = its_trace AND pw_parent = its_span", ("its_receipt", "its_release")
+            join += " ON pw_trace = its_trace AND pw_parent = its_span"
+            above = "its_receipt", f"if(notEmpty(its_release), its_release, {read.resource_release})"
         return f"""(SELECT pw_time, pw_trace, pw_span, pw_strings, pw_numbers,
-            if(notEmpty({own}), {own}, {above[0]}) AS receipt,
-            coalesce(nullIf({release}, ''), nullIf({above[1]}, ''), pw_release) AS served_by
-            FROM (SELECT * FROM {self._spans} WHERE {_IS_CALL}) AS calls {join})"""
+            {read.text(span_marks.RECEIPT, otherwise=above[0])} AS receipt,
+            {read.text(span_marks.RELEASE, otherwise=above[1])} AS served_by
+            FROM (SELECT * FROM {self._spans} WHERE {read.is_call}) AS calls {join})"""
 
     @property
     def _with_kind(self) -> str:
@@ -122,38 +95,42 @@ class Kinds:
             found = f"multiMatchAllIndices({text}, {constant('needles', 'Array(String)')})"
             return f"arraySum(index -> intHash64(index), {found})"
 
+        def has_start(text: str) -> str:
+            return f"startsWith({text}, {constant('start', 'String')})"
+
         def shortened(text: str) -> str:
+            if self._start:
+                skipped = len(self._start.removesuffix(LINE_BREAK).encode())
+                text = f"substring({text}, 1 + {skipped} * {has_start(text)})"
             for at in range(len(self._passages)):
                 passage = f"{constant('passages', 'Array(String)')}[{at + 1}]"
                 text = f"replaceOne({text}, {passage}, '\\\\n{_TOKEN.format(at)}\\\\n')"
             return text
 
-        tokens = " + ".join(
-            f"toUInt64OrZero(pw_strings['{name}']) + toUInt64(pw_numbers['{name}'])" for name in _TOKENS
-        )
         frequent = constant("frequent", "Array(UInt64)")
-        return f"""WITH {_PARTS}, {_LINES.format(*map(shortened, _OPENING))},
+        return f"""WITH {self._parts}, {_LINES.format(*map(shortened, _OPENING))},
             arrayMap(hash -> hash IN (SELECT arrayJoin({frequent})), hashes) AS is_frequent,
             concat('\\n', arrayStringConcat(arrayFilter((_, known) -> NOT known, lines, is_frequent), '\\n')) AS rare,
             substring(content, ends + 1) AS rest,
             cityHash64(
-                arraySum((hash, known) -> hash * known, hashes, is_frequent),
+                arraySum((hash, known) -> hash * known, hashes, is_frequent), {" OR ".join(map(has_start, _OPENING))},
                 {held("rare")}, {held("rest")},
                 served_by, receipt,
                 arrayCount(edit -> edit <= pw_time, {constant("edits", "Array(Float64)")}),
-                right(instructions, 1) = ']', empty(content),
-                startsWith(content, '['), right(content, 1) IN (']', '}}'),
-                greatest(2, least(8, intDiv(8 * ({tokens}), length(instructions) + length(content) + 200)))
+                endsWith(instructions, ']'), empty(content),
+                startsWith(content, '['), endsWith(content, ']') OR endsWith(content, '}}'),
+                greatest(2, least(8, intDiv(8 * {self._read.tokens}, length(instructions) + length(content) + 200)))
             ) AS kind"""
 
     def learn_frequent_lines(self) -> None:
-        sample, lines = _sample_of(self._calls), f"WITH {_PARTS}, {_LINES.format(*_OPENING)}"
+        sample, lines = _sample_of(self._calls), f"WITH {self._parts}, {_LINES.format(*_OPENING)}"
         rows = self._rows(f"""{lines} SELECT arrayJoin(arrayDistinct(arrayPushBack(hashes, 0))) AS hash,
             count() AS n FROM {sample} GROUP BY hash ORDER BY n DESC LIMIT 3000""")
         counts = {row["hash"]: row["n"] for row in rows if row["n"] >= max(2, _FREQUENT * rows[0]["n"])}
         self.frequent = list(counts)
-        examples = self._rows(f"{lines} SELECT lines, hashes FROM {self._calls} LIMIT {_MOST_PASSAGES}")
-        self._passages = _shared_passages(examples, counts)
+        examples = self._rows(f"{lines} SELECT lines, hashes FROM {self._calls} LIMIT {MOST_PASSAGES}")
+        self._passages = shared_passages(examples, counts)
+        self._start = shared_start(examples, counts, self._passages)
 
     def count(self, most: int, sampled: bool = False) -> list[Row]:
         """The commonest kinds, each with its count, its first and last time and an example; and the total."""
@@ -163,12 +140,12 @@ class Kinds:
                 any({EXAMPLE}) AS example FROM {calls} GROUP BY kind ORDER BY n DESC, first LIMIT {most}""")
 
     def split(self, by: str, most: int) -> list[Row]:
-        return self._rows(f"""{self._with_kind} SELECT kind, {LABELS[by]} AS name, count() AS n
+        return self._rows(f"""{self._with_kind} SELECT kind, {self._read.labels[by]} AS name, count() AS n
             FROM {self._calls} GROUP BY kind, name ORDER BY n DESC, name LIMIT {most}""")
 
     def spread(self, failed: Sequence[int], judged: Sequence[int], labels: Sequence[str], most: int) -> list[Row]:
         """For each label, the names with the most failures, and how many names have any."""
-        pairs = ", ".join(f"('{label}', {LABELS[label]})" for label in labels)
+        pairs = ", ".join(f"('{label}', {self._read.labels[label]})" for label in labels)
         return self._rows(
             f"""{self._with_kind} SELECT label, name, lost, `of`, count() OVER (PARTITION BY label) AS names FROM (
                 SELECT pair.1 AS label, pair.2 AS name,

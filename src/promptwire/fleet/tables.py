@@ -2,21 +2,18 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
 from promptwire.fleet.engines import Engine, embedded, server
 from promptwire.model.errors import PromptwireError
-from promptwire.model.span_marks import RELEASE_NAMES
+from promptwire.model.span_marks import RELEASE
 
 _FILE = re.compile(r"(?i).*?(\.(?:parquet|(?:json|jsonl|ndjson)(?:\.gz|\.zst)?))")
-_LANGFUSE_ATTRIBUTES = """map(
-    'gen_ai.operation.name', 'chat', 'gen_ai.request.model', ifNull(provided_model_name, ''),
-    'gen_ai.input.messages', if(JSONHas(given, 'messages'), JSONExtractRaw(given, 'messages'), given),
-    'gen_ai.tool.definitions', if(startsWith(given, '{'), JSONExtractRaw(given, 'tools'), ''),
-    'gen_ai.usage.input_tokens', toString(provided_usage_details['input']),
-    'user.id', user_id, 'session.id', session_id)""".replace("given", "ifNull(input, '')")
+_INPUT = "ifNull(input, '')"
+
+Pairs = str | Mapping[str, str]  # a Map column, or SQL for each value by its name
 
 
 class Schema(Struct, frozen=True):
@@ -26,15 +23,20 @@ class Schema(Struct, frozen=True):
     sign: str  # a column that only this schema has
     time: str
     ids: tuple[str, str, str]  # of the trace, the span and its parent
-    attributes: str
-    release: str
-    numbers: str = "map('', 0)"  # attributes that are kept apart from the strings
+    strings: Pairs
+    resource: Pairs
+    numbers: Pairs | None = None  # attributes that are kept apart from the strings
     only: str = "1"
 
+    @property
+    def maps(self) -> dict[str, Pairs]:
+        return {"pw_strings": self.strings, "pw_resource": self.resource, "pw_numbers": self.numbers or {"": "0"}}
 
-def first_in(column: str, *names: str) -> str:
-    """SQL for the first of a map's values under these names that is not empty."""
-    return "coalesce(" + ", ".join(f"nullIf({column}['{name}'], '')" for name in names) + ", '')"
+
+def _as_map(pairs: Pairs) -> str:
+    if isinstance(pairs, str):
+        return pairs
+    return "map(" + ", ".join(f"'{name}', {value}" for name, value in pairs.items()) + ")"
 
 
 _COLLECTOR = Schema(
@@ -43,7 +45,7 @@ _COLLECTOR = Schema(
     "Timestamp",
     ("TraceId", "SpanId", "ParentSpanId"),
     "SpanAttributes",
-    first_in("ResourceAttributes", *RELEASE_NAMES),
+    "ResourceAttributes",
 )
 _SIGNOZ = Schema(
     ("distributed_signoz_index_v3", "signoz_index_v3"),
@@ -51,7 +53,7 @@ _SIGNOZ = Schema(
     "timestamp",
     ("toString(trace_id)", "span_id", "parent_span_id"),
     "attributes_string",
-    first_in("resources_string", *RELEASE_NAMES),
+    "resources_string",
     numbers="attributes_number",
 )
 _LANGFUSE = Schema(
@@ -59,8 +61,16 @@ _LANGFUSE = Schema(
     "provided_model_name",
     "start_time",
     ("trace_id", "span_id", "parent_span_id"),
-    _LANGFUSE_ATTRIBUTES,
-    "release",
+    {
+        "gen_ai.operation.name": "'chat'",
+        "gen_ai.request.model": "ifNull(provided_model_name, '')",
+        "gen_ai.input.messages": f"if(JSONHas({_INPUT}, 'messages'), JSONExtractRaw({_INPUT}, 'messages'), {_INPUT})",
+        "gen_ai.tool.definitions": f"if(startsWith({_INPUT}, '{{'), JSONExtractRaw({_INPUT}, 'tools'), '')",
+        "gen_ai.usage.input_tokens": "toString(provided_usage_details['input'])",
+        "user.id": "user_id",
+        "session.id": "session_id",
+    },
+    {RELEASE: "release"},
     only="type = 'GENERATION' AND is_deleted = 0",
 )
 _SCHEMAS = (_COLLECTOR, _SIGNOZ, _LANGFUSE)
@@ -85,12 +95,26 @@ class Table(Struct, frozen=True):
     source: str  # SQL
     names: dict[str, str]  # the parameters in it
 
+    def _rows_since(self, since: float | None) -> str:
+        recent = "1" if since is None else f"{self.schema.time} >= toDateTime64({since:.3f}, 3)"
+        return f"FROM {self.source} WHERE {self.schema.only} AND {recent}"
+
     def spans(self, since: float | None) -> str:
-        schema, (trace, span, parent) = self.schema, self.schema.ids
-        recent = "1" if since is None else f"{schema.time} >= toDateTime64({since:.3f}, 3)"
-        return f"""(SELECT toFloat64({schema.time}) AS pw_time, {trace} AS pw_trace, {span} AS pw_span,
-            {parent} AS pw_parent, {schema.attributes} AS pw_strings, {schema.numbers} AS pw_numbers,
-            {schema.release} AS pw_release FROM {self.source} WHERE {schema.only} AND {recent})"""
+        trace, span, parent = self.schema.ids
+        maps = ", ".join(f"{_as_map(pairs)} AS {column}" for column, pairs in self.schema.maps.items())
+        return f"""(SELECT toFloat64({self.schema.time}) AS pw_time, {trace} AS pw_trace, {span} AS pw_span,
+            {parent} AS pw_parent, {maps} {self._rows_since(since)})"""
+
+    def attribute_names(self, since: float | None) -> dict[str, set[str]]:
+        """For each map of `spans`, the names that any span has. A numbered one is given up to its number."""
+
+        def stored(column: str) -> set[str]:
+            names = f"SELECT DISTINCT arrayJoin({column}.keys) AS name {self._rows_since(since)}"
+            sql = f"SELECT DISTINCT replaceRegexpOne(name, '[0-9].*', '') AS stem FROM ({names})"
+            return {row["stem"] for row in self.engine.rows(sql, names=self.names)}
+
+        maps = self.schema.maps.items()
+        return {column: stored(pairs) if isinstance(pairs, str) else set(pairs) for column, pairs in maps}
 
 
 def open_table(place: str, scratch: str, progress: Callable[[int], None]) -> Table:

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from promptwire.fleet.kinds import SAMPLE
+from promptwire.model import span_marks
 from tests.support.spans import call, commit, export
 
 RULE = "Tell each caller that this call is recorded."
@@ -161,15 +163,33 @@ def test_errors_name_the_cause(project, clickhouse):
         assert done.returncode == 2 and words in done.stderr and "hunter2" not in done.stderr, done.stderr
 
 
-def test_a_passage_that_most_prompts_share_hides_no_change_in_the_others(project):
+@pytest.mark.parametrize("first", ["It is minute {}.", "Grüß Gott."])
+def test_a_passage_that_most_prompts_share_hides_no_change_in_the_others(project, first):
     lines = [f"Rule {number} is to rinse the {number * 7} mirrors in room {number * 3}." for number in range(30)]
     project.write("prompts/system.md", "\n".join(lines) + "\n")
     commit(project)
     forms = [lines] * 200 + [lines[:12] + lines[13:]] * 3 + [[*lines[:20], f"Never {lines[20]}", *lines[21:]]] * 2
-    calls = [call("\n".join([f"It is minute {n}.", *form, f"Caller {n}."]), n) for n, form in enumerate(forms)]
+    calls = [call("\n".join([first.format(n), *form, f"Caller {n}."]), n) for n, form in enumerate(forms)]
     folder = project.write("~/traces/all.json", export(calls, time.time() + 60)).parent
     sent = {line: count for (_, line), (count, _) in counts(project.ask("coverage", "--from", folder)).items()}
     assert sent == dict.fromkeys(range(1, 31), 205) | {13: 202, 21: 203}
+
+
+def test_spans_past_the_sample_may_have_other_attributes_and_a_receipt_on_their_parent(project, clickhouse):
+    rule = project.write("prompts/rule.md", RULE + "\n")
+    project.write("promptwire.toml", CONFIG)
+    commit(project)
+    (columns, row), now = TABLES["otel.otel_traces"], time.time() + 60
+    numbered = {"openinference.span.kind": "LLM", "llm.input_messages.0.message.role": "system"}
+    late = [numbered | {"llm.input_messages.0.message.content": f"{OPENING}\n{RULE * n}"} for n in (0, 1, 1)]
+    receipt = json.dumps([["starved", "rule.md", span_marks.checksum(rule.read_text()), 1, 1]])
+    spans = [*[call(f"{OPENING}\n{RULE}", 1)] * (SAMPLE + 100), *late]
+    rows = [row(f"{n:032x}", int(now), each) for n, each in enumerate(spans)]
+    rows.append(row("f" * 32, int(now), {"promptwire.receipt": receipt}) | {"SpanId": "above"})
+    rows.append(row("f" * 32, int(now), {"gen_ai.operation.name": "chat"}) | {"ParentSpanId": "above"})
+    clickhouse.table("otel.otel_traces", columns.replace("DateTime64(9)", "DateTime"), rows)
+    (test,) = project.ask("test", "--recorded", "--from", clickhouse.url)["tests"]
+    assert (test["reach"]["lost"], test["reach"]["of"]) == (2, SAMPLE + 104)
 
 
 def test_ctrl_c_hangs_up_on_a_long_query_which_the_server_is_told_to_cancel(project, clickhouse):
