@@ -4,12 +4,13 @@
 
 The spans are in a MergeTree table with the Collector's columns. Each prompt has LINES lines of 60 characters and a
 caller's number, so no two are alike, and one in ten lacks a rule. The engine runs in this process, behind HTTP, so that
-the two costs are apart. Figures are medians of interleaved runs.
+the two costs are apart. Figures are medians of interleaved runs, and each run is divided by the scan before it.
 """
 
 import json
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -24,7 +25,7 @@ from tests.support.spans import call, commit, export
 
 RULE = "Tell each caller that this call is recorded."
 IMPORTED = 5_000
-ROUNDS = 7
+ROUNDS = 21
 FILL = """CREATE TABLE otel.{name} ENGINE = MergeTree ORDER BY Timestamp AS SELECT now64(9) + 60 AS Timestamp,
     lower(hex(sipHash128(number))) AS TraceId, toString(number) AS SpanId, '' AS ParentSpanId,
     CAST(map('gen_ai.operation.name', 'chat', 'gen_ai.request.model', 'gpt-4.1', 'user.id', toString(number % 5000),
@@ -88,7 +89,9 @@ def main(folder, count=1_000_000, lines=41):
     stored = (spend(project, "import", traces)[0] + spend(project, "coverage")[0]) * count / IMPORTED
     scan = sorted(scans)[ROUNDS // 2]
     print(f"{count:,} spans: engine {engine:.1f} s, promptwire {ours:.1f} s, bare scan {scan:.1f} s")
-    print(f"  {(engine + ours) / scan:.1f} times the scan (target: at most 3)")
+    ratios = sorted((run[0] + run[1]) / beside for run, beside in zip(runs, scans, strict=True))
+    low, middle, high = statistics.quantiles(ratios)
+    print(f"  {middle:.2f} times the scan, with quartiles {low:.2f} and {high:.2f} (target: at most 3)")
     print(f"  {stored / (engine + ours):.0f} times less than import, scaled from {IMPORTED:,} (target: at least 50)")
     print(f"  peak memory {peaks[0]:.0f} MB at a tenth of the size, and {peaks[1]:.0f} MB")
 

@@ -11,7 +11,7 @@ from promptwire.fleet.tables import Table
 from promptwire.model import span_marks
 from promptwire.wire.traces import MARKS_OF_GAPS
 
-SAMPLE = 5_000  # spans, from which frequent lines are learnt
+SAMPLE = 2_000  # spans, from which frequent lines are learnt
 MOST_NEEDLES = 2_000
 _FREQUENT = 0.02  # of the sample
 _NEEDLE = 48  # characters from each end of a line
