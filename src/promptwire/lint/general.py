@@ -3,40 +3,58 @@
 import re
 
 from promptwire.lint.prose import Sentence
-from promptwire.lint.words import is_rule, tokens
 
-_TURN = r"(?:repl(?:y|ies)|responses?|answers?|turns?)"
-_OPENS = r"^(?:\W*[\w ]{1,20}: )?\W*"
-_AGENT = r"(?:[Aa]lways |[Yy]ou (?:must |should |will )?(?:always )?)"
 IDENTITY = "says who the agent is"
-_EVERY_TURN = "says that it applies to every turn"
+EVERY_REPLY = "says that it applies to every reply"
+_UNPROMPTED = "must be known before any skill is picked"
+
+_LABEL = r"^(?:\W*[\w ]{1,20}: )?\W*"
+_AGENT = r"(?:[Aa]lways |[Yy]ou (?:must |should |will )?(?:always )?)"
 _SELF = r"(?:assistant|computer|companion)\b"  # any other role, such as a reviewer's, is taken up for one task
-_INSISTS = r"BEFORE|EVERY|ANY|^Everything you say"
+_EVERY = r"(?:every(?: single)?|all(?: of)? your)"
+_REPLY = r"(?:repl(?:y|ies)|responses?|answers?)"
+_UNQUALIFIED = r"\s*(?:[.,:;!—]|$)"  # "every reply with code" is about a task
 # Each follows "this".
 _KINDS = {
     IDENTITY: (
-        rf"{_OPENS}(?:Your name is \W?[A-Z]|You are [A-Z][a-z]+(?: [A-Z]\w+)?(?:, [^.,]{{0,60}}{_SELF}|\.$)"
+        rf"{_LABEL}(?:Your name is \W?[A-Z]|You are [A-Z][a-z]+(?: [A-Z]\w+)?(?:, [^.,]{{0,60}}{_SELF}|\.$)"
         rf"|You are (?:the|an?) [a-z'’ -]*{_SELF} (?:aboard|on board|of|at) [a-z' ]*[A-Z])"
     ),
     "sets a form of address": (
-        rf"{_OPENS}{_AGENT}?(?:(?:[Cc]all|[Aa]ddress|[Rr]efer to) (?:the (?:user|owner)|me|yourself) "
+        rf"{_LABEL}{_AGENT}?(?:(?:[Cc]all|[Aa]ddress|[Rr]efer to) (?:the (?:user|owner)|me|yourself) "
         r"(?:as\b|by\b|[\"“']|[A-Z]))"
     ),
     "sets the language of replies": (
-        rf"{_OPENS}{_AGENT}?(?i:reply|respond|answer|speak) (?:only )?in "
+        rf"{_LABEL}{_AGENT}?(?i:reply|respond|answer|speak) (?:only )?in "
         r"(?:[A-Z][a-z]+ )?[A-Z][a-z]+(?:ish|ese|an|ch|ic|i|k)\b"
     ),
-    _EVERY_TURN: (
-        rf"(?i)\b(?:in|on|to|before|end|begin|start) (?:every|all(?: of)? your|any) (?:single )?{_TURN}"
-        r"(?: or action| you \w+)?(?: with\b|\s*(?:[.,:;!—]|$))"
-        r"|\b(?:whatever|regardless of|no matter) the (?:topic|subject)\b|^\W*everything you say\b"
+    "says that it always applies": (
+        rf"(?i){_LABEL}(?:this skill is always[ -](?:active|on){_UNQUALIFIED}|everything you say\b)"
+        r"|\b(?:whatever|regardless of|no matter) the (?:topic|subject)\b(?! [a-z])"
+    ),
+    _UNPROMPTED: (
+        rf"(?i)\b(?:before (?:any|every)(?: single)? {_REPLY}(?: or action)?"
+        r"|before (?:responding|replying|answering)(?: to)? (?:any|every)(?: user)? (?:message|request|task|question)"
+        r"|(?:on|for|after) every(?: single)? user (?:message|prompt)"
+        rf"|at the (?:start|beginning) of every(?: new)? conversation){_UNQUALIFIED}"
+    ),
+    # One that leads to code or a template is about the skill's own output.
+    EVERY_REPLY: (
+        rf"(?i)^(?!.*(?:`|:$))(?:.*\b(?:in|to) {_EVERY} {_REPLY}(?: you \w+)?{_UNQUALIFIED}"
+        rf"|{_LABEL}{_AGENT}?(?:end|begin|start) {_EVERY} {_REPLY} with\b)"
     ),
 }
-_ANY = re.compile(
-    r"(?i)your name|you are|call |address|refer to|repl|respon|answer|speak|turn|convers|topic|subj|you say"
-)
+_ANY = re.compile(r"(?i)your name|you are|call |address|refer to|repl|respon|answer|speak|every|always|topic|subj")
 _SHOWN = re.compile(r"(?i)example|sample|template|prompt|pattern")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]{25,}"|“[^”]{25,}”')
+_FRONTED = r"(?i:(?:before|on|for|after|at|in) [^,:—]*[,—] )?"
+# A noun phrase or an inflected verb opens a description; "not … every" asks for less.
+_NO_ORDER = (
+    rf"(?i){_LABEL}{_FRONTED}(?:the|an?|th(?:is|ese|ey)|it|\d+|two|three|four|five|(?!always)\w+(?:[^s]s|ed|ing))\b"
+    r"|^[^,:—]*\b(?:is|are)\b|[^e]ed (?:at|before|on|in) (?:the start of )?(?:every|any)\b"
+)
+_DUTY = r"(?i)\b(?:must|should)\b"
+_NOT_EVERY = r"(?i)(?:\b(?:not|never|avoid|than)|n't)\b.*\bevery\b"
 
 
 def general_kind(sentence: Sentence) -> str | None:
@@ -49,7 +67,10 @@ def general_kind(sentence: Sentence) -> str | None:
         or _SHOWN.search(f"{sentence.heading} {sentence.lead}")
     ):
         return None
-    kind = next((kind for kind, sign in _KINDS.items() if re.search(sign, _QUOTED.sub("…", text))), None)
-    # "Headers come with every response" describes something.
-    is_order = kind == _EVERY_TURN and (is_rule(sentence, tokens(sentence)) or re.search(_INSISTS, text))
-    return kind if kind != _EVERY_TURN or is_order else None
+    text = _QUOTED.sub(lambda quoted: quoted[0][0], text)
+    kind = next((kind for kind, sign in _KINDS.items() if re.search(sign, text)), None)
+    return None if kind in (EVERY_REPLY, _UNPROMPTED) and not _is_order(text) else kind
+
+
+def _is_order(text: str) -> bool:
+    return not re.search(_NOT_EVERY, text) and bool(re.search(_DUTY, text) or not re.search(_NO_ORDER, text))
