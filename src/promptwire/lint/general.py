@@ -5,6 +5,8 @@ import re
 from promptwire.lint.prose import Sentence
 
 IDENTITY = "says who the agent is"
+ADDRESS = "sets a form of address"
+LANGUAGE = "sets the language of replies"
 EVERY_REPLY = "says that it applies to every reply"
 _UNPROMPTED = "must be known before any skill is picked"
 
@@ -20,11 +22,11 @@ _KINDS = {
         rf"{_LABEL}(?:Your name is \W?[A-Z]|You are [A-Z][a-z]+(?: [A-Z]\w+)?(?:, [^.,]{{0,60}}{_SELF}|\.$)"
         rf"|You are (?:the|an?) [a-z'’ -]*{_SELF} (?:aboard|on board|of|at) [a-z' ]*[A-Z])"
     ),
-    "sets a form of address": (
+    ADDRESS: (
         rf"{_LABEL}{_AGENT}?(?:(?:[Cc]all|[Aa]ddress|[Rr]efer to) (?:the (?:user|owner)|me|yourself) "
         r"(?:as\b|by\b|[\"“']|[A-Z]))"
     ),
-    "sets the language of replies": (
+    LANGUAGE: (
         rf"{_LABEL}{_AGENT}?(?i:reply|respond|answer|speak) (?:only )?in "
         r"(?:[A-Z][a-z]+ )?[A-Z][a-z]+(?:ish|ese|an|ch|ic|i|k)\b"
     ),
@@ -33,14 +35,15 @@ _KINDS = {
         r"|\b(?:whatever|regardless of|no matter) the (?:topic|subject)\b(?! [a-z])"
     ),
     _UNPROMPTED: (
-        rf"(?i)\b(?:before (?:any|every)(?: single)? {_REPLY}(?: or action)?"
-        r"|before (?:responding|replying|answering)(?: to)? (?:any|every)(?: user)? (?:message|request|task|question)"
-        r"|(?:on|for|after) every(?: single)? user (?:message|prompt)"
+        rf"(?i)\b(?:before (?:any|every)(?: single)? (?:response|reply)(?: or action)?"
+        r"|before (?:responding|replying|answering)(?: to)? (?:any|every) (?:user \w+|message|request|task)"
+        r"|(?:on|after) every(?: single)? user (?:message|prompt)"
         rf"|at the (?:start|beginning) of every(?: new)? conversation){_UNQUALIFIED}"
     ),
-    # One that leads to code or a template is about the skill's own output.
+    # One with code, a condition, or a pointer to the rest of the skill is about its own output.
     EVERY_REPLY: (
-        rf"(?i)^(?!.*(?:`|:$))(?:.*\b(?:in|to) {_EVERY} {_REPLY}(?: you \w+)?{_UNQUALIFIED}"
+        rf"(?i)^(?!.*(?:`|:$|\b(?:if|when|below|above|following|this|these)\b))"
+        rf"(?:.*\b(?:in|to) {_EVERY} {_REPLY}(?: you \w+)?\s*(?:[.,!]|$)"
         rf"|{_LABEL}{_AGENT}?(?:end|begin|start) {_EVERY} {_REPLY} with\b)"
     ),
 }
@@ -64,7 +67,7 @@ def general_kind(sentence: Sentence) -> str | None:
         not _ANY.search(text)
         or text.endswith("?")
         or text[0] in '"“'
-        or _SHOWN.search(f"{sentence.heading} {sentence.lead}")
+        or _SHOWN.search(f"{sentence.heading} {sentence.lead} {text[: text.find(':') + 1]}")
     ):
         return None
     text = _QUOTED.sub(lambda quoted: quoted[0][0], text)

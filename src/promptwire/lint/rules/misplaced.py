@@ -5,7 +5,7 @@ from promptwire.lint import words
 from promptwire.lint.conventions import asks_to_be_always_on
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit
-from promptwire.lint.general import EVERY_REPLY, IDENTITY, general_kind
+from promptwire.lint.general import ADDRESS, EVERY_REPLY, IDENTITY, LANGUAGE, general_kind
 from promptwire.lint.judge import judged
 from promptwire.lint.project import Project
 from promptwire.lint.prose import Sentence, read_prose
@@ -15,7 +15,7 @@ EXPLANATION = """\
 A skill's body is sent only after the model decides to load it. A rule that stands there is missing from every other
 turn. By default this reports only what is sure:
 
-- English wording that names the agent, or sets a form of address or the language of replies;
+- English wording that names the agent, sets a form of address, or says to always reply in one language;
 - an English order for every turn, such as "in every reply" or "before responding to any message";
 - a value of the profile that a skill holds and no always-on file does;
 - a figure that the model gave otherwise, in a recorded request that lacked the skill.
@@ -29,6 +29,8 @@ Move the sentence to an always-on file. If it is meant for this task alone, say 
 _IN_COMMON = 0.7  # of the rule's words, in an always-on sentence that says the same
 _LEAST_SHARED = 2  # words beside the figure and its unit, that make a reply one about the same thing
 _MODE = r"(?i)\b(?:this|the|normal) mode\b|\buntil (?:the user|told)\b|\brole-?play|\bin character\b"
+_FOR_GOOD = r"(?i)\b(?:always|every|all|whatever)\b"  # a bare "Reply in Dutch" is mostly a step of the task
+_ONE_NAME = r"(?:user|owner|me|yourself) (?:by .*name|(?:as )?\W?[A-Z](?!.* or ))"
 _SERVERS = r"\b(?:HTTP|API|JSON|[Ee]ndpoints?)\b"  # where a response may be a server's
 _FIGURE = re.compile(r"(?<![\w.])(\d+(?:[.,]\d+)?) ?([^\W\d]+|%)")
 
@@ -59,6 +61,8 @@ def _by_wording(document: Document) -> dict[Sentence, str]:
 
 
 def _is_for_its_task(sentence: Sentence, kind: str, document: Document) -> bool:
+    if kind in (ADDRESS, LANGUAGE):
+        return not (re.search(_FOR_GOOD, sentence.text) or (kind == ADDRESS and re.search(_ONE_NAME, sentence.text)))
     if kind == EVERY_REPLY:
         return "respons" in sentence.text.lower() and re.search(_SERVERS, document.text) is not None
     return kind == IDENTITY and _is_own_role(sentence, document)
