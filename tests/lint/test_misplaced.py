@@ -118,3 +118,14 @@ def test_the_judge_picks_sentences_and_its_silence_is_an_error(project):
     assert [each["line"] for each in findings["findings"]] == [7]
     done = project.promptwire("lint", "--judge", shlex.join([sys.executable, "-c", "print('Hello')"]))
     assert done.returncode == 2 and "gave no answer" in done.stderr
+
+
+def test_the_judge_reads_only_the_files_that_were_named(project):
+    for name in ("pilot", "cook"):
+        project.write(
+            f"skills/{name}/SKILL.md", f"---\nname: {name}\ndescription: Helps.\n---\nOpen the {name} book.\n"
+        )
+    log = project.write("~/asked.txt", "")
+    model = f"import sys; open({str(log)!r}, 'a').write(sys.stdin.read()); print('ALWAYS: none')"
+    project.promptwire("lint", "skills/cook", "--judge", shlex.join([sys.executable, "-c", model]), check=True)
+    assert "cook book" in log.read_text() and "pilot" not in log.read_text()

@@ -1,9 +1,11 @@
 """Everything that the rules may look at."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 
 from promptwire.lint.document import Document
+from promptwire.lint.prose import Sentence
 from promptwire.lint.readers import Reader
 from promptwire.lint.traffic import Traffic
 from promptwire.lint.twins import Twins
@@ -25,7 +27,7 @@ class Project:
         self.documents: list[Document] = []  # those whose wording is judged, always-on ones first
         self.code: list[str] = []  # paths
         self.notes: list[str] = []
-        self.judge = ""  # a command that asks the user's own model
+        self.judge: Callable[[Document], list[Sentence]] = lambda _: []  # asks the user's own model
 
     @cached_property
     def always_on(self) -> list[Document]:

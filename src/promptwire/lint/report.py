@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from promptwire.lint.faults import faults, is_cargo
 from promptwire.lint.finding import Finding, Hit, Report
 from promptwire.lint.gather import gather
+from promptwire.lint.judge import judged
 from promptwire.lint.losses import is_by_default
 from promptwire.lint.project import Project
 from promptwire.lint.rule import Rule
@@ -34,9 +35,10 @@ def lint(
 ) -> Report:
     """The whole project is read, since files bear on one another; `paths` choose whose findings are given."""
     project = gather(disk, harnesses, Traffic(history), [path for path in paths if disk.file(path)])
-    project.judge = judge
     switches = Switches(disk, project.plan.config if project.plan else None, RULES)
     chosen = _chooser(paths)
+    if judge:  # it may cost money, so it reads only the files that were asked about
+        project.judge = lambda each: judged(judge, each) if chosen(each.path, *each.sources) else []
     findings: dict[tuple[str, str, int, str], Finding] = {}
     lines: dict[str, list[str]] = {}
     ignored = 0

@@ -6,7 +6,6 @@ from promptwire.lint.conventions import asks_to_be_always_on
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit
 from promptwire.lint.general import ADDRESS, EVERY_REPLY, IDENTITY, LANGUAGE, general_kind
-from promptwire.lint.judge import judged
 from promptwire.lint.project import Project
 from promptwire.lint.prose import Sentence, read_prose
 from promptwire.lint.rule import Rule
@@ -45,9 +44,7 @@ def check(project: Project) -> Iterator[Hit]:
         standing = [
             each for each in project.always_on if each.meets(document) or not (each.harnesses and document.harnesses)
         ]
-        found = (
-            dict.fromkeys(judged(project.judge, document), "is for every turn, says the judge") if project.judge else {}
-        )
+        found = dict.fromkeys(project.judge(document), "is for every turn, says the judge")
         found |= {**_by_wording(document), **_by_profile(document, standing), **_by_replies(project, document)}
         for sentence, reason in found.items():
             if not any(_says(each, sentence) for each in standing):
