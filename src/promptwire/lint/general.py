@@ -35,7 +35,7 @@ _KINDS = {
         r"|\b(?:whatever|regardless of|no matter) the (?:topic|subject)\b(?! [a-z])"
     ),
     _UNPROMPTED: (
-        rf"(?i)\b(?:before (?:any|every)(?: single)? (?:response|reply)(?: or action)?"
+        rf"(?i)\b(?:before any (?:response|reply) or action"
         r"|before (?:responding|replying|answering)(?: to)? (?:any|every) (?:user \w+|message|request|task)"
         r"|(?:on|after) every(?: single)? user (?:message|prompt)"
         rf"|at the (?:start|beginning) of every(?: new)? conversation){_UNQUALIFIED}"
@@ -50,7 +50,7 @@ _KINDS = {
 _ANY = re.compile(r"(?i)your name|you are|call |address|refer to|repl|respon|answer|speak|every|always|topic|subj")
 _SHOWN = re.compile(r"(?i)example|sample|template|prompt|pattern")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]{25,}"|“[^”]{25,}”')
-_FRONTED = r"(?i:(?:before|on|for|after|at|in) [^,:—]*[,—] )?"
+_FRONTED = r"(?i:(?:before|on|for|after|at|in|once|when|if) [^,:—]*[,—] )?"
 # A noun phrase or an inflected verb opens a description; "not … every" asks for less.
 _NO_ORDER = (
     rf"(?i){_LABEL}{_FRONTED}(?:the|an?|th(?:is|ese|ey)|it|\d+|two|three|four|five|(?!always)\w+(?:[^s]s|ed|ing))\b"

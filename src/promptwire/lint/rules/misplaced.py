@@ -29,7 +29,7 @@ _IN_COMMON = 0.7  # of the rule's words, in an always-on sentence that says the 
 _LEAST_SHARED = 2  # words beside the figure and its unit, that make a reply one about the same thing
 _MODE = r"(?i)\b(?:this|the|normal) mode\b|\buntil (?:the user|told)\b|\brole-?play|\bin character\b"
 _FOR_GOOD = r"(?i)\b(?:always|every|all|whatever)\b"  # a bare "Reply in Dutch" is mostly a step of the task
-_ONE_NAME = r"(?:user|owner|me|yourself) (?:by .*name|(?:as )?\W?[A-Z](?!.* or ))"
+_ONE_NAME = r"(?:user|owner|me|yourself) (?:by (?:\w+ )?(?:first )?name|(?:as )?\W?[A-Z](?!.* or ))"
 _SERVERS = r"\b(?:HTTP|API|JSON|[Ee]ndpoints?)\b"  # where a response may be a server's
 _FIGURE = re.compile(r"(?<![\w.])(\d+(?:[.,]\d+)?) ?([^\W\d]+|%)")
 
