@@ -131,3 +131,12 @@ def test_the_judge_reads_only_the_files_that_were_named(project):
     model = f"import sys; open({str(log)!r}, 'a').write(sys.stdin.read()); print('ALWAYS: none')"
     project.promptwire("lint", "skills/cook", "--judge", shlex.join([sys.executable, "-c", model]), check=True)
     assert "cook book" in log.read_text() and "pilot" not in log.read_text()
+
+
+@pytest.mark.parametrize("answer", ["ALWAYS: 1, 2, 4", "**ALWAYS:** 1-2 and 4."])
+def test_the_judge_may_answer_with_ranges(project, answer):
+    project.write(SKILL, "---\nname: pilot\ndescription: Pilots.\n---\n- Be calm.\n- Be kind.\n- Steer.\n- Be brief.\n")
+    found = project.ask(
+        "lint", "--select", "misplaced", "--judge", shlex.join([sys.executable, "-c", f"print({answer!r})"])
+    )
+    assert [each["line"] for each in found["findings"]] == [5, 6, 8]

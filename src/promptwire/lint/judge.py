@@ -44,9 +44,10 @@ def _chosen(command: str, document: Document, sentences: Sequence[Sentence]) -> 
         )
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         raise PromptwireError(f"--judge could not be run ({type(error).__name__})", fix) from None
-    answers = re.findall(r"(?im)^\W*ALWAYS:\W*(none|\d[\d, ]*)", done.stdout)
+    answers = re.findall(r"(?im)^\W*ALWAYS:\W*(none|\d(?:[\d, –-]|and )*)", done.stdout)
     if done.returncode or not answers:
         said = excerpt(mask(done.stderr if done.returncode else done.stdout), 200)
         raise PromptwireError(f"--judge gave no answer for {document.path}: {said or 'it printed nothing'}", fix)
-    numbers = set(re.findall(r"\d+", answers[-1]))
-    return [each for number, each in enumerate(sentences, 1) if str(number) in numbers]
+    spans = re.findall(r"(\d{1,4})(?: ?[-–] ?(\d{1,4}))?", answers[-1])
+    numbers = {number for first, last in spans for number in range(int(first), int(last or first) + 1)}
+    return [each for number, each in enumerate(sentences, 1) if number in numbers]
