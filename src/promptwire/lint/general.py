@@ -7,14 +7,14 @@ from promptwire.lint.prose import Sentence
 IDENTITY = "says who the agent is"
 ADDRESS = "sets a form of address"
 LANGUAGE = "sets the language of replies"
-EVERY_REPLY = "says that it applies to every reply"
+_EVERY_REPLY = "says that it applies to every reply"
 _UNPROMPTED = "must be known before any skill is picked"
 
 _LABEL = r"^(?:\W*[\w ]{1,20}: )?\W*"
 _AGENT = r"(?:[Aa]lways |[Yy]ou (?:must |should |will )?(?:always )?)"
 _SELF = r"(?:assistant|computer|companion)\b"  # any other role, such as a reviewer's, is taken up for one task
 _EVERY = r"(?:every(?: single)?|all(?: of)? your)"
-_REPLY = r"(?:repl(?:y|ies)|responses?|answers?)"
+_REPLY = r"repl(?:y|ies)"  # in public skills, "every response" and "every answer" mean the skill's own
 _UNQUALIFIED = r"\s*(?:[.,:;!—]|$)"  # "every reply with code" is about a task
 # Each follows "this".
 _KINDS = {
@@ -41,7 +41,7 @@ _KINDS = {
         rf"|at the (?:start|beginning) of every(?: new)? conversation){_UNQUALIFIED}"
     ),
     # One with code, a condition, or a pointer to the rest of the skill is about its own output.
-    EVERY_REPLY: (
+    _EVERY_REPLY: (
         rf"(?i)^(?!.*(?:`|:$|\b(?:if|when|below|above|following|this|these)\b))"
         rf"(?:.*\b(?:in|to) {_EVERY} {_REPLY}(?: you \w+)?\s*(?:[.,!]|$)"
         rf"|{_LABEL}{_AGENT}?(?:end|begin|start) {_EVERY} {_REPLY} with\b)"
@@ -72,7 +72,7 @@ def general_kind(sentence: Sentence) -> str | None:
         return None
     text = _QUOTED.sub(lambda quoted: quoted[0][0], text)
     kind = next((kind for kind, sign in _KINDS.items() if re.search(sign, text)), None)
-    return None if kind in (EVERY_REPLY, _UNPROMPTED) and not _is_order(text) else kind
+    return None if kind in (_EVERY_REPLY, _UNPROMPTED) and not _is_order(text) else kind
 
 
 def _is_order(text: str) -> bool:

@@ -5,7 +5,7 @@ from promptwire.lint import words
 from promptwire.lint.conventions import asks_to_be_always_on
 from promptwire.lint.document import Document
 from promptwire.lint.finding import Hit
-from promptwire.lint.general import ADDRESS, EVERY_REPLY, IDENTITY, LANGUAGE, general_kind
+from promptwire.lint.general import ADDRESS, IDENTITY, LANGUAGE, general_kind
 from promptwire.lint.project import Project
 from promptwire.lint.prose import Sentence, read_prose
 from promptwire.lint.rule import Rule
@@ -30,7 +30,6 @@ _LEAST_SHARED = 2  # words beside the figure and its unit, that make a reply one
 _MODE = r"(?i)\b(?:this|the|normal) mode\b|\buntil (?:the user|told)\b|\brole-?play|\bin character\b"
 _FOR_GOOD = r"(?i)\b(?:always|every|all|whatever)\b"  # a bare "Reply in Dutch" is mostly a step of the task
 _ONE_NAME = r"(?:user|owner|me|yourself) (?:by (?:\w+ )?(?:first )?name|(?:as )?\W?[A-Z](?!.* or ))"
-_SERVERS = r"\b(?:HTTP|API|JSON|[Ee]ndpoints?)\b"  # where a response may be a server's
 _FIGURE = re.compile(r"(?<![\w.])(\d+(?:[.,]\d+)?) ?([^\W\d]+|%)")
 
 
@@ -60,8 +59,6 @@ def _by_wording(document: Document) -> dict[Sentence, str]:
 def _is_for_its_task(sentence: Sentence, kind: str, document: Document) -> bool:
     if kind in (ADDRESS, LANGUAGE):
         return not (re.search(_FOR_GOOD, sentence.text) or (kind == ADDRESS and re.search(_ONE_NAME, sentence.text)))
-    if kind == EVERY_REPLY:
-        return "respons" in sentence.text.lower() and re.search(_SERVERS, document.text) is not None
     return kind == IDENTITY and _is_own_role(sentence, document)
 
 
