@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from promptwire.model.request import Reply, ToolCall
 from tests.support import scripted_model
 from tests.support.recording import system, user
 
@@ -40,3 +41,31 @@ def test_each_rule_is_ranked_by_its_effect(project, model):
     report = project.ask("replay", "--each", "system.md", "--expect", "metres", "-n", 10, "--url", model.url, "--yes")
     assert [each["could_be_chance"] for each in report["effects"]] == [False, True, True]
     assert "system.md:2" in report["effects"][0]["label"]
+
+
+READER = """import json, sys, urllib.request
+read = {"name": "read", "parameters": {"type": "object", "properties": {"path": {}}, "required": ["path"]}}
+messages = [{"role": "system", "content": "Skills: tides"}, {"role": "user", "content": "Depth?"}]
+body = {"model": "m", "messages": messages, "tools": [{"type": "function", "function": read}]}
+urllib.request.urlopen(sys.argv[1], json.dumps(body).encode()).read()"""
+
+
+@pytest.mark.parametrize(
+    ("reply", "decided", "message"),
+    [
+        (Reply(""), 0, "the replies were empty"),
+        (Reply("", (ToolCall("read", {"path": "skills/tides/SKILL.md"}),)), 0, "could not be loaded offline"),
+        (Reply("", (ToolCall("read", {"place": "skills/tides/SKILL.md"}),)), 2, "0 of 2 trials"),
+    ],
+)
+def test_only_a_reply_that_shows_a_miss_is_one(project, model, reply, decided, message):
+    model.reply = reply
+    project.write("skills/tides/SKILL.md", "---\nname: tides\ndescription: Works out depths.\n---\nUse the table.\n")
+    run, fires = (
+        json.dumps([sys.executable, "-c", READER, model.url, "{prompt}"]),
+        'fires = { skill = "tides", on = ["Depth?"] }',
+    )
+    project.write("promptwire.toml", f'[[test]]\nname = "t"\nrun = {run}\nmodel = "live"\nrepeat = 2\n{fires}\n')
+    project.track()
+    (test,) = project.ask("test", "--yes")["tests"]
+    assert test["rates"][0]["decided"] == decided and message in test["failures"][0]["message"]

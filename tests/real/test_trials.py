@@ -40,3 +40,24 @@ def test_a_reply_of_a_model_on_this_machine(project):
     done = with_server(project, "llama.cpp", "promptwire", "test", "--yes", "--json")
     assert done.returncode == 0, done.stdout + done.stderr
     assert json.loads(done.stdout)["tests"][0]["rates"][0]["passed"] == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "skills"),
+    [
+        ("pi", "~/.agents/skills"),
+        ("crush", "~/.config/agents/skills"),
+        ("kilo", ".agents/skills"),
+        ("cline", ".agents/skills"),
+        ("continue", ".continue/skills"),
+        ("openhands", ".agents/skills"),
+    ],
+)
+def test_a_skill_is_loaded_by_whatever_tool_the_agent_offers(project, name, skills):
+    body = "Take the lowest tide from the almanac."
+    project.write(f"{skills}/tides/SKILL.md", f"---\nname: tides\ndescription: Works out depths.\n---\n{body}\n")
+    project.track()
+    command = [*agents.prepare(project, name), "How deep is it?"]
+    done = agents.run_isolated(project, "promptwire", "run", "--offline", "--load-skill", "tides", "--", *command)
+    last = [each for each in project.ask("log")["requests"] if each["kind"] == "main"][-1]
+    assert project.ask("why", body, "--request", last["id"])["verdict"] == "sent", done.stderr

@@ -31,7 +31,9 @@ class Model(BaseHTTPRequestHandler):
             reply = Reply("", (ToolCall(tool, {SKILL_TOOLS[tool]: "tides" if turn < 3 else "lunch"}),))
         elif turn < 4 and "Give depths in metres" in text:
             reply = Reply("About four metres.")
-        kind, chunks = format_of(self.path, body := json.loads(text)).answer(body, self.path, reply)
+        kind, chunks = format_of(self.path, body := json.loads(text)).answer(
+            body, self.path, self.server.reply or reply
+        )
         self.send_response(400 if reply.tool_calls and turn == 4 else 200)
         self.send_header("content-type", kind), self.end_headers()
         self.wfile.write(b"".join(chunks))
@@ -39,7 +41,7 @@ class Model(BaseHTTPRequestHandler):
 
 def serving(port=0):
     server = ThreadingHTTPServer(("127.0.0.1", port), Model)
-    server.seen, server.turns = [], defaultdict(itertools.count)
+    server.seen, server.turns, server.reply = [], defaultdict(itertools.count), None
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from promptwire.harnesses.description import Description, FileKind
 from promptwire.harnesses.loading.requests import agent_version, has_tools, opening, user_texts
+from promptwire.harnesses.loading.skill_calls import offered_skill_call
 from promptwire.model.causes import Loss
 from promptwire.model.files import Channel
 from promptwire.model.history import AgentKind
@@ -152,6 +153,8 @@ class Harness(ABC):
     def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
         """The tool call by which a model loads a skill."""
         skills = self.description.skills
+        if not skills.tool:
+            return offered_skill_call(name, request)
         return ToolCall(skills.tool, {skills.argument: name}) if skills.tool in request.tool_names else None
 
     def side_reply(self, request: Request) -> Reply | None:

@@ -46,7 +46,7 @@ class Skills(_Table, frozen=True, kw_only=True):
     folders: tuple[str, ...] = ()  # strongest first
     depth: int = 1
     needs: tuple[Literal["header", "name", "description"], ...] = ("header", "description")
-    tool: str = ""  # by which the model loads one
+    tool: str = ""  # by which the model loads one, if the tools that it is offered do not show that
     argument: str = "name"
 
 

@@ -161,9 +161,9 @@ def run_trials(
         return structs.replace(test, run=tuple(word.replace("{prompt}", prompt) for word in test.run), **changes)
 
     @cache
-    def loads(skill: str) -> bool:
+    def loads(skill: str) -> bool | None:
         with run_test(project, asking(prompts[0], load_skill=skill, script=None, checks=()), live) as (_, after):
-            return any(trials.has_body(scene, skill) for scene in after.values())
+            return any(trials.has_body(scene, skill) for scene in after.values()) if after else None
 
     with ExitStack() as stack:
         for prompt in dict.fromkeys(prompts):

@@ -25,6 +25,7 @@ from promptwire.replay.trial import Check, Estimate, estimate
 from promptwire.reports.cost.prices import Prices
 from promptwire.store.store import Store
 from promptwire.trace.scene import Scene
+from promptwire.wire.tool_schemas import required, schemas
 from promptwire.wire.values import as_text
 
 SIDE_BY_SIDE = 4
@@ -132,19 +133,30 @@ def _rate(check: str, prompt: str, results: Sequence[bool | None], instead: Mapp
     )
 
 
+def _skills_asked_for(reply: Reply, scene: Scene) -> set[str]:
+    """A call that lacks a required argument loads nothing."""
+    skills, offered = skill_paths(scene), schemas(scene.request)
+    calls = (
+        call
+        for call in reply.tool_calls
+        if isinstance(call.arguments, str) or call.arguments.keys() >= set(required(offered.get(call.name, {})))
+    )
+    return {name for call in calls if (name := _asked_for(call, skills))}
+
+
 def rates(
-    test: PromptTest, prompt: str, scene: Scene, replies: Sequence[Reply], loads: Callable[[str], bool]
+    test: PromptTest, prompt: str, scene: Scene, replies: Sequence[Reply], loads: Callable[[str], bool | None]
 ) -> list[Rate]:
-    """`loads` says whether a skill's body reaches the model once it is asked for."""
+    """`loads` says whether a skill's body reaches the model once it is asked for, if that can be found out."""
     found = []
     if fires := test.fires:
-        skills, wanted = skill_paths(scene), prompt in fires.on
-        asked = [{_asked_for(call, skills) for call in reply.tool_calls} - {None} for reply in replies]
-        fired = [has_body(scene, fires.skill) or (fires.skill in names and loads(fires.skill)) for names in asked]
-        results = [None if reply.error else each == wanted for reply, each in zip(replies, fired, strict=True)]
-        others = Counter(
-            str(name) for names, each in zip(asked, fired, strict=True) if wanted and not each for name in names
-        )
+        wanted, results, others = prompt in fires.on, list[bool | None](), Counter[str]()
+        for reply in replies:
+            names = _skills_asked_for(reply, scene)
+            fired = has_body(scene, fires.skill) or (fires.skill in names and loads(fires.skill))
+            is_answered = not reply.error and bool(reply.text.strip() or reply.tool_calls)
+            results.append(fired == wanted if is_answered and fired is not None else None)
+            others.update(names if wanted and results[-1] is False else ())
         found.append(_rate("fires" if wanted else "not_on", prompt, results, others))
     if test.reply and not (fires and prompt in fires.not_on):
         check = Check(list(test.reply.expect), list(test.reply.reject))
@@ -155,7 +167,9 @@ def rates(
 def failure(test: PromptTest, rate: Rate, scene: Scene, replies: Sequence[Reply]) -> Failure | None:
     about = f' on "{rate.prompt}"' if rate.prompt else ""
     if not rate.decided:
-        reason = next((reply.error for reply in replies if reply.error), "the model only called tools")
+        calling = "the model only called tools" if rate.check == "reply" else "the skill could not be loaded offline"
+        reason = calling if any(reply.tool_calls for reply in replies) else "the replies were empty"
+        reason = next((reply.error for reply in replies if reply.error), reason)
         return Failure(rate.check, test.config_line, f"no trial{about} was decided: {reason}")
     bar = test.reply if rate.check == "reply" else test.fires
     if bar is None or rate.passed >= bar.at_least * rate.decided:

@@ -6,7 +6,6 @@ import re
 from promptwire.harnesses.base import Identity
 from promptwire.harnesses.interpreter import Described
 from promptwire.harnesses.loading.imports import ignore_imports
-from promptwire.harnesses.loading.listings import xml_listing
 from promptwire.harnesses.loading.lookalikes import add_lookalikes
 from promptwire.harnesses.loading.requests import has_tools, user_texts
 from promptwire.harnesses.loading.survey import Survey
@@ -14,7 +13,7 @@ from promptwire.harnesses.openclaw.bootstrap import NAMES, add_bootstrap
 from promptwire.harnesses.openclaw.config import Config, session_key
 from promptwire.harnesses.openclaw.skills import add_openclaw_skills
 from promptwire.model.causes import Loss
-from promptwire.model.request import Reply, Request, ToolCall
+from promptwire.model.request import Reply, Request
 from promptwire.model.workspace import Workspace
 
 _INTERNAL = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>"
@@ -84,10 +83,6 @@ class OpenClaw(Described):
 
     def model_urls(self, workspace: Workspace) -> list[str]:
         return Config(workspace).urls()
-
-    def skill_call(self, name: str, request: Request, workspace: Workspace) -> ToolCall | None:
-        items = (xml_listing([request.instructions]) or {}).get(name)
-        return ToolCall("read", {"path": items[0].location}) if items and "read" in request.tool_names else None
 
     def side_reply(self, request: Request) -> Reply | None:
         return Reply("offline") if self.identify(request).agent in ("title", "slug") else None

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from promptwire.model.request import Request, ToolCall
 from promptwire.proxy.standin.schema import example
-from promptwire.wire.values import load, mapping
+from promptwire.wire.tool_schemas import schemas
+from promptwire.wire.values import mapping
 
 # A test may well send one message a dozen times over. Past this many, it is a program that will not stop.
 MAX_REPEATS = 20
@@ -86,10 +87,9 @@ class Loops:
 def finishing_call(request: Request, sentence: str, only_if_named: bool) -> ToolCall | None:
     """A call of the offered tool whose name says that it ends the task. No other is called, since it would run."""
     latest = next((block.text for block in reversed(request.blocks) if block.role != "tools"), "")
-    for tool in (block for block in request.blocks if block.kind == "tool-definition"):
-        if _FINISHING.fullmatch(tool.name) and (not only_if_named or _is_named(tool.name, latest)):
-            schema = mapping(load(tool.text.rpartition("\n")[2]))
-            return ToolCall(tool.name, mapping(example(schema, sentence)))
+    for name, schema in schemas(request).items():
+        if _FINISHING.fullmatch(name) and (not only_if_named or _is_named(name, latest)):
+            return ToolCall(name, mapping(example(schema, sentence)))
     return None
 
 
