@@ -44,7 +44,7 @@ def test_a_marker_in_a_request_shows_a_cut_that_the_files_do_not(project):
 def test_a_skill_is_counted_in_requests_and_is_in_place_if_it_is_always_there(project):
     header = "---\nname: {}\ndescription: A task.\n---\n"
     project.write("skills/a/SKILL.md", header.format("a") + "Call the user Skipper.\n")
-    project.write("skills/b/SKILL.md", header.format("b") + "Always reply in Dutch.\n")
+    project.write("skills/b/SKILL.md", header.format("b") + "Use Dutch in every reply.\n")
     record(project, "You look after a boat.\nCall the user Skipper.")
     [finding] = project.ask("lint")["findings"]
     assert finding["path"].endswith("b/SKILL.md")

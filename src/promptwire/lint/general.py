@@ -55,6 +55,7 @@ _FRONTED = r"(?i:(?:before|on|for|after|at|in|once|when|if) [^,:—]*[,—] )?"
 _NO_ORDER = (
     rf"(?i){_LABEL}{_FRONTED}(?:the|an?|th(?:is|ese|ey)|it|\d+|two|three|four|five|(?!always)\w+(?:[^s]s|ed|ing))\b"
     r"|^[^,:—]*\b(?:is|are)\b|[^e]ed (?:at|before|on|in) (?:the start of )?(?:every|any)\b"
+    r"|^\w+ (?:\w+ly |always )?\w+[^s]s (?:it|them|this|the)\b"
 )
 _DUTY = r"(?i)\b(?:must|should)\b"
 _NOT_EVERY = r"(?i)(?:\b(?:not|never|avoid|than)|n't)\b.*\bevery\b"

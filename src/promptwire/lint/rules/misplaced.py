@@ -14,7 +14,7 @@ EXPLANATION = """\
 A skill's body is sent only after the model decides to load it. A rule that stands there is missing from every other
 turn. By default this reports only what is sure:
 
-- English wording that names the agent, sets a form of address, or says to always reply in one language;
+- English wording that gives the agent or the user a name;
 - an English order for every turn, such as "in every reply" or "before responding to any message";
 - a value of the profile that a skill holds and no always-on file does;
 - a figure that the model gave otherwise, in a recorded request that lacked the skill.
@@ -28,8 +28,8 @@ Move the sentence to an always-on file. If it is meant for this task alone, say 
 _IN_COMMON = 0.7  # of the rule's words, in an always-on sentence that says the same
 _LEAST_SHARED = 2  # words beside the figure and its unit, that make a reply one about the same thing
 _MODE = r"(?i)\b(?:this|the|normal) mode\b|\buntil (?:the user|told)\b|\brole-?play|\bin character\b"
-_FOR_GOOD = r"(?i)\b(?:always|every|all|whatever)\b"  # a bare "Reply in Dutch" is mostly a step of the task
-_ONE_NAME = r"(?:user|owner|me|yourself) (?:by (?:\w+ )?(?:first )?name|(?:as )?\W?[A-Z](?!.* or ))"
+_FOR_GOOD = r"(?i)\b(?:every repl|whatever|regardless|no matter)"
+_ONE_NAME = r"(?:user|owner|me|yourself) (?:as )?\W?[A-Z](?!.* or )"
 _FIGURE = re.compile(r"(?<![\w.])(\d+(?:[.,]\d+)?) ?([^\W\d]+|%)")
 
 
@@ -57,6 +57,7 @@ def _by_wording(document: Document) -> dict[Sentence, str]:
 
 
 def _is_for_its_task(sentence: Sentence, kind: str, document: Document) -> bool:
+    """In public skills, a language is nearly always that of the skill's own output, and so is "address them by …"."""
     if kind in (ADDRESS, LANGUAGE):
         return not (re.search(_FOR_GOOD, sentence.text) or (kind == ADDRESS and re.search(_ONE_NAME, sentence.text)))
     return kind == IDENTITY and _is_own_role(sentence, document)
