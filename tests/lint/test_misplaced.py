@@ -71,6 +71,7 @@ def test_a_rule_file_with_a_pattern_is_conditional(check):
         ("At the start of every conversation, ask for the position.", True),
         ("The log is read at the start of every conversation.", False),
         ("This skill is always active.", True),
+        ('Address the user as "mate", "pal", "chief".', False),
         ('Address the user as "skipper".', True),
         ("Before every response, check the bearing.", False),
         ("Once made, charts appear at the start of every conversation.", False),

@@ -37,7 +37,7 @@ _KINDS = {
     _UNPROMPTED: (
         rf"(?i)\b(?:before any (?:response|reply) or action"
         r"|before (?:responding|replying|answering)(?: to)? (?:any|every) (?:user \w+|message|request|task)"
-        r"|(?:on|after) every(?: single)? user (?:message|prompt)"
+        r"|(?:on|after) every(?: single)? user message"
         rf"|at the (?:start|beginning) of every(?: new)? conversation){_UNQUALIFIED}"
     ),
     # One with code, a condition, or a pointer to the rest of the skill is about its own output.

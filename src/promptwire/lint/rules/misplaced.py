@@ -29,7 +29,7 @@ _IN_COMMON = 0.7  # of the rule's words, in an always-on sentence that says the 
 _LEAST_SHARED = 2  # words beside the figure and its unit, that make a reply one about the same thing
 _MODE = r"(?i)\b(?:this|the|normal) mode\b|\buntil (?:the user|told)\b|\brole-?play|\bin character\b"
 _FOR_GOOD = r"(?i)\b(?:every repl|whatever|regardless|no matter)"
-_ONE_NAME = r"(?:user|owner|me|yourself) (?:as )?(?!\Wyou\b)[\"“'A-Z](?!.* or )"
+_ONE_NAME = r"(?:user|owner|me|yourself) (?:as )?(?!\Wyou\b)[\"“'A-Z](?!.*(?: or |[\"”'], [\"“']))"
 _FIGURE = re.compile(r"(?<![\w.])(\d+(?:[.,]\d+)?) ?([^\W\d]+|%)")
 
 
