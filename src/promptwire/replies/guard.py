@@ -11,7 +11,8 @@ from msgspec import Struct
 from promptwire.model.errors import PromptwireError
 from promptwire.replies.detectors import Context, Detector, Finding, echo, pattern_detector, raw_utc
 from promptwire.replies.facts import changed_facts, lost_facts
-from promptwire.replies.worksheet import FINDING, is_laid_out, worksheet
+from promptwire.replies.layout import is_laid_out
+from promptwire.replies.worksheet import FINDING, worksheet
 
 BUILT_IN: dict[str, Detector] = {"worksheet": worksheet, "echo": echo, "raw-utc": raw_utc}
 
