@@ -35,10 +35,9 @@ _KINDS = {
         r"|\b(?:whatever|regardless of|no matter) the (?:topic|subject)\b(?! [a-z])"
     ),
     _UNPROMPTED: (
-        rf"(?i)\b(?:before any (?:response|reply) or action"
+        r"(?i)\b(?:before any (?:response|reply) or action"
         r"|before (?:responding|replying|answering)(?: to)? (?:any|every) (?:user \w+|message|request|task)"
-        r"|(?:on|after) every(?: single)? user message"
-        rf"|at the (?:start|beginning) of every(?: new)? conversation){_UNQUALIFIED}"
+        r"|(?:on|after) every(?: single)? user message)" + _UNQUALIFIED
     ),
     # One with code, a condition, or a pointer to the rest of the skill is about its own output.
     _EVERY_REPLY: (
@@ -50,11 +49,11 @@ _KINDS = {
 _ANY = re.compile(r"(?i)your name|you are|call |address|refer to|repl|respon|answer|speak|every|always|topic|subj")
 _SHOWN = re.compile(r"(?i)example|sample|template|prompt|pattern")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]{25,}"|“[^”]{25,}”')
-_FRONTED = r"(?i:(?:before|on|for|after|at|in|once|when|if) [^,:—]*[,—] )?"
+_FRONTED = r"(?i:(?:before|on|after|in|once|when|if) [^,:—]*[,—] )?"
 # A noun phrase or an inflected verb opens a description; "not … every" asks for less.
 _NO_ORDER = (
     rf"(?i){_LABEL}{_FRONTED}(?:the|an?|th(?:is|ese|ey)|it|\d+|two|three|four|five|(?!always)\w+(?:[^s]s|ed|ing))\b"
-    r"|^[^,:—]*\b(?:is|are)\b|[^e]ed (?:at|before|on|in) (?:the start of )?(?:every|any)\b"
+    r"|^[^,:—]*\b(?:is|are)\b|[^e]ed (?:before|on|in) (?:every|any)\b"
     r"|^\w+ (?:\w+ly |always )?\w+[^s]s (?:it|them|this|the)\b"
 )
 _DUTY = r"(?i)\b(?:must|should)\b"
