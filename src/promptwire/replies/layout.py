@@ -36,19 +36,34 @@ _NUMBERED = re.compile(
 )
 _HEADING = re.compile(r"#{1,6} |\*\*[^*]{2,80}\*\*[:：]?$|【|[^.!?。]{2,40}[:：]$|[-=]{3,}$")
 # A bullet, an emoji, a table's bar, bold type, a short label or a blank to fill. A quotation mark opens prose.
-_ITEM = re.compile(r"""[^\w\s"'“„«‘「(¿¡]|\d |[^.!?。:：]{1,40}(?:: |：)\S|.*_{3}""")
+_ITEM = re.compile(r"""[^\w\s"'“„«‘「(¿¡]|\d |[^.!?。:：]{1,40}(?:: |：| [→➜] )\S|.*(?:_{3}|\.{5})""")
+_LEAD_WORD = re.compile(r"[\w-]+(?:[,，]|(?: \w+)?(?:\.| [-–—])) ?\w")  # "First, …", "Round one. …"
+_BOLD = re.compile(r"\*\*[^*\n]{2,60}\*\*")
 _BARE_TITLE = re.compile(r"[^\n.!?。,]{2,30}\n[^\n]{20,}[.!?。]\Z")  # a paragraph of a title and one line
 _RUN_IN = re.compile(r"(?<!\w)\(?([123])[.)）] ?\D")
 
 
 def is_laid_out(prose: str) -> bool:
-    """Whether it has headings or items, by their marks alone."""
+    """Whether it has headings or items, by their marks and by how its lines stand."""
     text = "\n".join(line.strip().lstrip("> ") for line in prose[:MOST_CHARACTERS].splitlines())
-    lines, paragraphs = list(filter(None, text.split("\n"))), (each.strip() for each in text.split("\n\n"))
-    headings = sum(bool(_HEADING.match(line)) for line in lines) + sum(
-        bool(_BARE_TITLE.match(each)) for each in paragraphs
-    )
-    numbered = sum(bool(_NUMBERED.match(line)) for line in lines)
-    marked = sum(any(sign.match(line) for sign in (_HEADING, _NUMBERED, _ITEM)) for line in lines)
-    is_run_in = "123" in "".join(_RUN_IN.findall(text)) or len(re.findall(f"[{_CIRCLED}]", text)) >= 3
-    return marked >= 3 or max(headings, numbered) >= 2 or is_run_in
+    lines, paragraphs = list(filter(None, text.split("\n"))), [each.strip() for each in text.split("\n\n")]
+    headings = _count([_HEADING], lines) + _count([_BARE_TITLE], paragraphs)
+    items = [
+        _count([_HEADING, _NUMBERED, _ITEM], lines),
+        _count([_LEAD_WORD], lines[1:]),
+        len(_BOLD.findall(text)),
+        len(re.findall(f"[{_CIRCLED}]", text)),
+        *(len(lines[at + 1 :]) for at, line in enumerate(lines[:2]) if line.endswith((":", "："))),
+        *map(_stacked, paragraphs),
+    ]
+    return max(items) >= 3 or max(headings, _count([_NUMBERED], lines)) >= 2 or "123" in "".join(_RUN_IN.findall(text))
+
+
+def _count(signs: list[re.Pattern[str]], texts: list[str]) -> int:
+    return sum(any(sign.match(text) for sign in signs) for text in texts)
+
+
+def _stacked(paragraph: str) -> int:
+    """Its lines, unless they are wrapped prose or verse, where one runs on into the next."""
+    lines = paragraph.split("\n")
+    return 0 if any(line[:1].islower() or line.endswith(",") for line in lines) else len(lines)

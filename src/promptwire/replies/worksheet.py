@@ -17,7 +17,8 @@ from promptwire.replies.layout import MOST_CHARACTERS, is_laid_out
 from promptwire.replies.signs import shapes, stems
 
 WEIGHTS = Path(__file__).with_name("worksheet_weights.json")
-LEAST_ODDS = 0.4  # as a logarithm; above even, so that a reply in doubt stands
+# Logarithms. Both are above even, so that a reply in doubt stands; a reply alone is weaker evidence.
+LEAST_ODDS, LEAST_ODDS_ALONE = 0.2, 0.7
 MOST_FROM_REPLY = 2.0  # steps that were asked for may read just like a worksheet, so the question can outweigh them
 FAMILIAR = 0.25  # the share of a text's stems that have a weight, below which its shape starts to count
 FINDING = Finding(
@@ -29,9 +30,10 @@ def worksheet(reply: str, context: Context) -> Finding | None:
     if not is_laid_out(without_code(reply[:MOST_CHARACTERS])) or (is_wanted := wants_layout(context.question)):
         return None
     odds = _log_odds("reply", reply)
-    if context.question.strip():
-        asked = _log_odds("question", context.question)
-        odds = min(odds, MOST_FROM_REPLY) + (max(asked, 0) if is_wanted is False else asked)
+    if not context.question.strip():
+        return FINDING if odds > LEAST_ODDS_ALONE else None
+    asked = _log_odds("question", context.question)
+    odds = min(odds, MOST_FROM_REPLY) + (max(asked, 0) if is_wanted is False else asked)
     return FINDING if odds > LEAST_ODDS else None
 
 
