@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from promptwire.model.request import Reply, ToolCall
 from promptwire.wire.registry import format_of
 
-SKILL_TOOLS = {"Skill": "skill", "skill_view": "name", "skill": "name"}
+SKILL_TOOLS = ("Skill", "skill_view", "skill")
 
 
 class Model(BaseHTTPRequestHandler):
@@ -28,7 +28,8 @@ class Model(BaseHTTPRequestHandler):
         turn, reply = next(self.server.turns["How deep" in text]) % 5, Reply("About four feet.")
         if "How deep" in text:
             tool = next(name for name in SKILL_TOOLS if f'"name":"{name}"' in text.replace(" ", ""))
-            reply = Reply("", (ToolCall(tool, {SKILL_TOOLS[tool]: "tides" if turn < 3 else "lunch"}),))
+            argument = "skill" if '"required":["skill"]' in text.replace(" ", "") else "name"
+            reply = Reply("", (ToolCall(tool, {argument: "tides" if turn < 3 else "lunch"}),))
         elif turn < 4 and "Give depths in metres" in text:
             reply = Reply("About four metres.")
         kind, chunks = format_of(self.path, body := json.loads(text)).answer(
