@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ from promptwire.text.code_samples import header_end
 # Of the lines on each side. Below half, two files about one subject would pass for source and copy.
 LEAST_SHARED = 0.5
 _MOST_TEMPLATES = 50
+_LEAST_ANCHORS = 3  # shared lines, before a value is read from its place between them
+_MOST_ALIGNED = 2_000  # lines
 _SLOT = re.compile(r"\{\{\s*([\w.]+)\s*\}\}")
 
 
@@ -31,7 +34,25 @@ class Pair(Struct, frozen=True):
 
     @property
     def body(self) -> str:
-        return _SLOT.sub(lambda slot: self.values.get(slot[1], slot[0]), self.source.text)
+        return _filled(self.source.text, self.values)
+
+
+def _filled(text: str, values: dict[str, str]) -> str:
+    return _SLOT.sub(lambda slot: values.get(slot[1], slot[0]), text)
+
+
+def _values_by_place(source: str, target: str) -> Iterator[tuple[str, str]]:
+    """For a placeholder with no words beside it, or with a value of several lines: what stands where its line would."""
+    ours, theirs = source.splitlines(keepends=True), target.splitlines(keepends=True)
+    if not _SLOT.search(source) or max(len(ours), len(theirs)) > _MOST_ALIGNED:
+        return
+    aligned = SequenceMatcher(None, list(map(str.rstrip, ours)), list(map(str.rstrip, theirs)), autojunk=False)
+    for change, start, end, their_start, their_end in aligned.get_opcodes():
+        slotted = [_SLOT.split(line.rstrip("\r\n")) for line in ours[start:end] if _SLOT.search(line)]
+        if change == "replace" and len(slotted) == 1 and len(slotted[0]) == 3:
+            (before, name, after), there = slotted[0], "".join(theirs[their_start:their_end]).rstrip("\r\n")
+            if found := re.fullmatch(f"{re.escape(before)}(.*){re.escape(after)}", there, re.DOTALL):
+                yield name, found[1]
 
 
 def _lines(text: str) -> list[str]:
@@ -57,7 +78,12 @@ def _compared(source: File, target: File) -> Pair | None:
             filter(None, map(re.compile("(.{1,200}?)".join(map(re.escape, parts[::2]))).fullmatch, there)), None
         ):
             values, shared = dict(zip(parts[1::2], found.groups(), strict=True)) | values, shared + 1
-    share = shared / max(len(wanted), len(there), 1)
+    placed = (
+        dict(_values_by_place(_filled(source.text, values), target.text[start:])) if shared >= _LEAST_ANCHORS else {}
+    )
+    values |= placed
+    more_lines = sum(len(_lines(value)[1:]) for value in placed.values())
+    share = (shared + len(placed)) / max(len(wanted), len(there) - more_lines, 1)
     if start:  # with the blank lines that the script put between the two
         start += max(_blank_start(target.text[start:]) - _blank_start(source.text), 0)
     return Pair(source, target, values, target.text[:start], share) if share >= LEAST_SHARED else None
@@ -83,11 +109,20 @@ def pairs(workspace: Workspace, targets: Iterable[str], sources: Iterable[str]) 
                 yield best
 
 
+def _pieces(pair: Pair, start: int, end: int) -> Iterator[Piece]:
+    """A piece for each line of the source, so that a value of several lines does not shift those after it."""
+    for line, source_line in enumerate(pair.source.text.split("\n"), 1):
+        rendered = _filled(source_line, pair.values) + "\n"
+        name = slot[1] if rendered.count("\n") > 1 and (slot := _SLOT.search(source_line)) else ""
+        if start < end:
+            yield Piece(start, min(start := start + len(rendered), end), pair.source.path, line, name)
+
+
 def _target(pair: Pair) -> Target:
     text, start = pair.header + pair.body, len(pair.header)
     is_current = text.rstrip() == pair.target.text.rstrip()
     text = pair.target.text if is_current else text
-    pieces = (*([Piece(0, start, pair.target.path, 1)] if start else []), Piece(start, len(text), pair.source.path, 1))
+    pieces = (*([Piece(0, start, pair.target.path, 1)] if start else []), *_pieces(pair, start, len(text)))
     rule = Rule((pair.source.path,), pair.target.path, 1, (1,), 1)
     state: State = "current" if is_current else "unmanaged"
     return Target(

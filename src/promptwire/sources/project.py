@@ -5,7 +5,21 @@ import os
 from promptwire.model.workspace import Workspace
 
 _TEMPLATES = (".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".hbs", ".handlebars", ".mustache", ".liquid", ".njk")
-PROSE = (".md", ".mdc", ".markdown", ".mdx", ".txt", ".prompt", ".prompty", ".baml", ".poml", ".xml", *_TEMPLATES)
+_TEMPLATES_OF_PROSE = (".md.template", ".md.in", ".txt.template")  # settings files have these last endings too
+PROSE = (
+    ".md",
+    ".mdc",
+    ".markdown",
+    ".mdx",
+    ".txt",
+    ".prompt",
+    ".prompty",
+    ".baml",
+    ".poml",
+    ".xml",
+    *_TEMPLATES,
+    *_TEMPLATES_OF_PROSE,
+)
 DATA = (".yaml", ".yml", ".json", ".jsonc", ".json5", ".toml")
 CODE = (
     *(".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"),
