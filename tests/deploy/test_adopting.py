@@ -62,15 +62,16 @@ def test_a_skill_that_the_harness_would_not_list_is_refused(project):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize("duties", ["Keep watch.", "- Keep watch at night.\n- Trim the sails.\n- Pump the bilge."])
 def test_a_placeholder_alone_on_its_line_in_a_file_named_as_a_template(project, duties, newline):
-    template = f"{SOUL}Your duties:\n{{{{DUTIES}}}}\nNever leave the helm.\n"
+    template = f"{SOUL}Your duties:\n{{{{FIRST}}}}\n{{{{DUTIES}}}}\nNever leave the helm.\n"
     rendered = template.replace("{{VESSEL_NAME}}", "Kestrel").replace("{{DUTIES}}", duties)
+    rendered = rendered.replace("{{FIRST}}", "Mind the anchor.")
     project.write("SOUL.md.template", "").write_bytes(template.replace("\n", newline).encode())
     project.write("~/.hermes/SOUL.md", "").write_bytes(rendered.replace("\n", newline).encode())
     project.write("~/.hermes/config.yaml", "model: m\n")
     project.track()
     row = {"path": "/v1/chat/completions", "body": {"model": "m", "messages": [system(rendered), user("Hello")]}}
     project.promptwire("import", project.write("~/one.jsonl", json.dumps(row)), "--harness", "hermes", check=True)
-    assert project.ask("why", "SOUL.md.template:5")["verdict"] == "sent"
-    assert project.ask("why", "Never leave the helm.")["source"]["line"] == 6
+    assert [project.ask("why", f"SOUL.md.template:{line}")["verdict"] for line in (5, 6)] == ["sent", "sent"]
+    assert project.ask("why", "Never leave the helm.")["source"]["line"] == 7
     assert "adopted" in project.promptwire("init", "--harness", "hermes", check=True).stdout
     assert project.promptwire("status").returncode == 0

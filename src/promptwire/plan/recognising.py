@@ -49,9 +49,12 @@ def _values_by_place(source: str, target: str) -> Iterator[tuple[str, str]]:
     aligned = SequenceMatcher(None, list(map(str.rstrip, ours)), list(map(str.rstrip, theirs)), autojunk=False)
     for change, start, end, their_start, their_end in aligned.get_opcodes():
         slotted = [_SLOT.split(line.rstrip("\r\n")) for line in ours[start:end] if _SLOT.search(line)]
-        if change == "replace" and len(slotted) == 1 and len(slotted[0]) == 3:
-            (before, name, after), there = slotted[0], "".join(theirs[their_start:their_end]).rstrip("\r\n")
-            if found := re.fullmatch(f"{re.escape(before)}(.*){re.escape(after)}", there, re.DOTALL):
+        there = theirs[their_start:their_end] if change == "replace" else []
+        # Neighbouring placeholders take a line each, and the last takes the rest.
+        shares = [*there[: len(slotted) - 1], "".join(there[len(slotted) - 1 :])] if there else []
+        for (before, name, *after), text in zip(slotted, shares, strict=False):
+            pattern = f"{re.escape(before)}(.*){re.escape(after[0])}"
+            if len(after) == 1 and text and (found := re.fullmatch(pattern, text.rstrip("\r\n"), re.DOTALL)):
                 yield name, found[1]
 
 
