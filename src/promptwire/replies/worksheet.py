@@ -41,7 +41,8 @@ def _log_odds(part: Literal["reply", "question"], text: str) -> float:
     weights, found = _weights()[part], stems(text)
     known, count = [weights[stem] for stem in found if stem in weights], max(len(found), 1)
     strangeness = max(0, 1 - len(known) / count / FAMILIAR)
-    return fsum(known) / sqrt(count) + strangeness * fsum(weights.get(shape, 0) for shape in shapes(text))
+    by_shape = fsum(weights.get(shape, 0) for shape in shapes(text)) if strangeness else 0
+    return fsum(known) / sqrt(count) + strangeness * by_shape
 
 
 @cache

@@ -133,13 +133,12 @@ def _rate(check: str, prompt: str, results: Sequence[bool | None], instead: Mapp
     )
 
 
-def _skills_asked_for(reply: Reply, scene: Scene) -> set[str]:
-    """A call that lacks a required argument loads nothing."""
-    skills, offered = skill_paths(scene), schemas(scene.request)
+def _skills_asked_for(reply: Reply, skills: Mapping[str, str], needed: Mapping[str, set[str]]) -> set[str]:
+    """`needed` has each tool's required arguments. A call that lacks one loads nothing."""
     calls = (
         call
         for call in reply.tool_calls
-        if isinstance(call.arguments, str) or call.arguments.keys() >= set(required(offered.get(call.name, {})))
+        if isinstance(call.arguments, str) or call.arguments.keys() >= needed.get(call.name, set())
     )
     return {name for call in calls if (name := _asked_for(call, skills))}
 
@@ -151,9 +150,11 @@ def rates(
     found = []
     if fires := test.fires:
         wanted, results, others = prompt in fires.on, list[bool | None](), Counter[str]()
+        skills, is_there = skill_paths(scene), has_body(scene, fires.skill)
+        needed = {tool: set(required(schema)) for tool, schema in schemas(scene.request).items()}
         for reply in replies:
-            names = _skills_asked_for(reply, scene)
-            fired = has_body(scene, fires.skill) or (fires.skill in names and loads(fires.skill))
+            names = _skills_asked_for(reply, skills, needed)
+            fired = is_there or (fires.skill in names and loads(fires.skill))
             is_answered = not reply.error and bool(reply.text.strip() or reply.tool_calls)
             results.append(fired == wanted if is_answered and fired is not None else None)
             others.update(names if wanted and results[-1] is False else ())
